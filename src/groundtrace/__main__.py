@@ -1,0 +1,3 @@
+from groundtrace.cli import main
+
+main()

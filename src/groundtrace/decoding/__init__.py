@@ -1,0 +1,1 @@
+"""Text to structure: JSON, YAML, Python reprs, XML, tables and lines."""

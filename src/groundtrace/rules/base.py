@@ -1,0 +1,58 @@
+"""What a rule is, and what it is given."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from groundtrace.config import Settings
+from groundtrace.conversation import Message, Role, ToolCall
+from groundtrace.findings import Finding, Severity, Source, Span, Support, Unchecked
+
+
+@dataclass
+class Turn:
+    """One message under check, with everything that came before it."""
+
+    index: int
+    message: Message
+    history: Sequence[Message]
+    settings: Settings
+    model: str | None = None
+    call: ToolCall | None = None
+    """For a tool result: the call that it answers."""
+    executions: Any = None
+    """The tool guard's record of real executions, when the user gave one."""
+    supports: list[Support] = field(default_factory=list)
+    """Where each of the message's supported values came from."""
+    memory: dict[str, Any] = field(default_factory=dict)
+    """Lasts as long as the session, for what a rule works out from `history`. Drafts must leave no trace in it."""
+
+
+class Rule(ABC):
+    """A check on one message. Its docstring is what `groundtrace rules NAME` prints."""
+
+    name: ClassVar[str]
+    severity: ClassVar[Severity] = "warning"
+    roles: ClassVar[tuple[Role, ...]] = ("assistant",)
+    reads_english: ClassVar[bool] = False
+
+    @abstractmethod
+    def check(self, turn: Turn) -> Iterable[Finding | Unchecked]: ...
+
+    def finding(
+        self,
+        turn: Turn,
+        span: Span | None,
+        summary: str,
+        *,
+        text: str | None = None,
+        source: Source | None = None,
+        severity: Severity | None = None,
+        **details: Any,
+    ) -> Finding:
+        """A finding of this rule on `span` of the message; for a tool call or result, give `text` instead."""
+        if text is None:
+            text = turn.message.text[span[0] : span[1]] if span else ""
+        known = {key: value for key, value in details.items() if value is not None}
+        return Finding(self.name, severity or self.severity, turn.index, span, text, summary, "", source, known)
