@@ -1,0 +1,1 @@
+"""Reports as text, JSON Lines and HTML; totals and baselines."""
