@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from msgspec.structs import replace
+
 from groundtrace.conversation import Conversation, Message, Origin
 from groundtrace.findings import Finding, Report, Source, Span, Support, Unchecked
 from groundtrace.reporting.repeats import distinct_faults
@@ -13,6 +15,7 @@ INDENT = "  "
 MAX_QUOTED_LINES = 4
 MAX_LISTED = 6
 MAX_SENTENCE_WIDTH = 1000
+MAX_REMEMBERED = 10_000
 
 
 def render_report(
@@ -20,6 +23,33 @@ def render_report(
 ) -> str:
     """The report's diagnostics with a blank line between them; empty if there is nothing to say."""
     return "\n\n".join(Diagnostics(report, conversation, Style(colour)).blocks(explain))
+
+
+class ReportStream:
+    """Draws the reports of one run. A note or an unchecked item that says nothing new is drawn the first time only."""
+
+    def __init__(self, style: Style, explain: bool = False) -> None:
+        self._style, self._explain = style, explain
+        self._said: set[tuple[str | None, str, str]] = set()
+
+    def render(self, report: Report) -> str:
+        if not (report.findings or report.unchecked or report.supports):
+            return ""
+        findings = tuple(
+            finding
+            for finding in report.findings
+            if finding.severity != "note" or self._is_new(finding.rule, finding.summary, finding.text)
+        )
+        unchecked = tuple(item for item in report.unchecked if self._is_new(item.rule, item.reason, item.text))
+        diagnostics = Diagnostics(replace(report, findings=findings, unchecked=unchecked), None, self._style)
+        return "".join(f"{block}\n\n" for block in diagnostics.blocks(self._explain))
+
+    def _is_new(self, rule: str | None, sentence: str, words: str) -> bool:
+        if (rule, sentence, words) in self._said:
+            return False
+        if len(self._said) < MAX_REMEMBERED:
+            self._said.add((rule, sentence, words))
+        return True
 
 
 class Diagnostics:

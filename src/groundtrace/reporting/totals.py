@@ -1,0 +1,96 @@
+"""What a run adds up to: counts by verdict and rule, the exit status, and the summary that ends the text output."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import Literal
+
+from groundtrace.errors import InputError
+from groundtrace.findings import Report
+from groundtrace.reporting.baseline import NewFindings
+from groundtrace.reporting.repeats import distinct_faults
+from groundtrace.reporting.terminal import Style, counted, keep_start, table
+
+FailOn = Literal["error", "warning", "unchecked", "never"]
+
+PASSED, FAILED, TROUBLE = 0, 1, 2
+SEVERITIES = ("error", "warning", "note")
+# Reasons can quote the input, so a long scan could otherwise collect them without end.
+MAX_REASONS = 1000
+REASONS_SHOWN = 5
+
+
+@dataclass
+class Totals:
+    verdicts: Counter[str] = field(default_factory=Counter)
+    by_rule: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    """Faults by rule and severity. A fault that later messages repeat counts once."""
+    reasons: Counter[str] = field(default_factory=Counter)
+    unchecked: int = 0
+    repeats: int = 0
+    baselined: int = 0
+    crashes: int = 0
+    unreadable: int = 0
+
+    def add(self, result: Report | InputError) -> None:
+        if isinstance(result, InputError):
+            self.unreadable += 1
+            return
+        self.verdicts[result.verdict] += 1
+        for first, repeats in distinct_faults(result.findings):
+            self.by_rule[first.rule][first.severity] += 1
+            self.repeats += len(repeats)
+        for item in result.unchecked:
+            self.unchecked += 1
+            self.crashes += item.crashed
+            if item.reason in self.reasons or len(self.reasons) < MAX_REASONS:
+                self.reasons[item.reason] += 1
+        if isinstance(result, NewFindings):
+            self.baselined += result.baselined
+
+    @property
+    def conversations(self) -> int:
+        return self.verdicts.total()
+
+    def count(self, severity: str) -> int:
+        return sum(counts[severity] for counts in self.by_rule.values())
+
+    def exit_status(self, fail_on: FailOn) -> int:
+        if self.unreadable or self.crashes:
+            return TROUBLE
+        failures = {
+            "error": self.count("error"),
+            "warning": self.verdicts["flagged"],
+            "unchecked": self.verdicts["flagged"] + self.verdicts["unchecked"],
+            "never": 0,
+        }
+        return FAILED if failures[fail_on] else PASSED
+
+    def summary(self, style: Style) -> str:
+        return "\n\n".join("\n".join(part) for part in (self._rules(style), self._gaps(style), self.closing()) if part)
+
+    def closing(self) -> list[str]:
+        verdicts = [f"{self.verdicts[name]:,} {name}" for name in ("flagged", "unchecked", "clean")]
+        lines = [f"Checked {counted(self.conversations, 'conversation')}: {', '.join(verdicts)}."]
+        if self.repeats:
+            lines.append(f"Not counted again: {counted(self.repeats, 'repeat')} of an earlier fault.")
+        if self.baselined:
+            lines.append(f"Left out: {counted(self.baselined, 'finding')} in the baseline.")
+        if self.unreadable:
+            lines.append(f"Could not read {counted(self.unreadable, 'part')} of the input.")
+        if self.crashes:
+            lines.append(f"{counted(self.crashes, 'check')} crashed.")
+        return lines
+
+    def _rules(self, style: Style) -> list[str]:
+        ranked = sorted(self.by_rule.items(), key=lambda pair: ([-pair[1][name] for name in SEVERITIES], pair[0]))
+        rows = [[rule, *(f"{counts[name]:,}" for name in SEVERITIES)] for rule, counts in ranked]
+        return table(("rule", "errors", "warnings", "notes"), rows, style) if rows else []
+
+    def _gaps(self, style: Style) -> list[str]:
+        if not self.unchecked:
+            return []
+        commonest = self.reasons.most_common(REASONS_SHOWN)
+        lines = [keep_start(f"  {count:,} × {reason}", 2 * style.width) for reason, count in commonest]
+        if rest := self.unchecked - sum(count for _, count in commonest):
+            lines.append(f"  {rest:,} × another reason")
+        return [style.paint("could not check", "strong"), *lines]
