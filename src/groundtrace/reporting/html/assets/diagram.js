@@ -1,0 +1,31 @@
+// The key that was asked for, its look-alikes with their distances, and the value that was copied.
+
+function diagram(finding) {
+  const { asked, others, more } = finding.keys;
+  const copied = others[0].used;
+  const cell = (row, column, tag, kind, ...children) =>
+    h(tag, { class: kind, style: { "grid-area": `${row} / ${column}` } }, children);
+  const distance = (other) => (other.distance === null ? "other record" : counted(other.distance, "edit"));
+
+  const rows = others.map((other, index) => {
+    const kind = other.used ? " used" : "";
+    return [
+      cell(index + 2, 2, "div", `edge${kind}${index ? " branch" : ""}`, h("span", {}, distance(other))),
+      cell(index + 2, 3, "code", `node${kind}`, keyPieces(other.pieces)),
+      other.used && cell(2, 4, "div", "edge used", h("span", {}, "copied")),
+      other.used && cell(2, 5, "code", "node value", finding.text),
+    ];
+  });
+  const words = others.map((other) => `${other.key} (${distance(other)}${other.used ? `, gave ${finding.text}` : ""})`);
+  return h(
+    "figure",
+    { class: copied ? "diagram" : "diagram no-value", role: "img", "aria-label": `Asked for ${asked.key}. In the context: ${words.join(", ")}.` },
+    cell(1, 1, "h3", null, "Asked for"),
+    cell(1, 3, "h3", null, "In the context"),
+    copied && cell(1, 5, "h3", null, "In the reply"),
+    cell(2, 1, "code", "node asked", keyPieces(asked.pieces)),
+    rows,
+    more > 0 && cell(others.length + 2, 3, "span", "faint", `and ${number(more)} more`),
+  );
+}
+
