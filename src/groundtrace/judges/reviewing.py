@@ -1,0 +1,72 @@
+"""A judge's rulings, folded into a report."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from msgspec.structs import replace
+
+from groundtrace.findings import Finding, PendingClaim, Report, Span, Unchecked
+from groundtrace.judges.base import RULE, Judge, Ruling
+from groundtrace.judges.known_answers import Fitness
+from groundtrace.judges.replies import Usage
+
+
+def review(judge: Judge, report: Report, pending: Sequence[PendingClaim]) -> Report:
+    """`report` with the judge's findings added, and the warnings that it refuted lowered to notes.
+
+    Errors are never touched. New findings have no fingerprint or origin yet.
+    """
+    if not pending:
+        return report
+    usage = Usage()
+    fitness = judge.fitness(usage)
+    findings, unchecked = list(report.findings), list(report.unchecked)
+    if not fitness.passed:
+        unchecked.append(Unchecked(_unfit(judge, fitness), rule=RULE))
+    for claim, rulings in zip(pending, judge.rule(pending, usage), strict=True):
+        if judge.lowers_warnings and fitness.passed and all(ruling.verdict == "supported" for ruling in rulings):
+            findings = [_lowered(f, judge, rulings[0]) if _is_warning_on(claim, f) else f for f in findings]
+        for ruling in rulings:
+            span = ruling.span or claim.span
+            text = claim.text[span[0] - claim.span[0] : span[1] - claim.span[0]]
+            if ruling.verdict == "unchecked":
+                unchecked.append(Unchecked(f"judge {judge.name}: {ruling.reason}", claim.message, RULE, span, text))
+            elif ruling.objects and not any(_reports(finding, claim.message, span) for finding in findings):
+                details = {"judge": judge.name, "verdict": ruling.verdict, **ruling.details}
+                summary = ruling.reason if fitness.passed else f"{ruling.reason} (This judge failed its known answers.)"
+                findings.append(
+                    Finding(RULE, "warning", claim.message, span, text, summary, "", ruling.source, details)
+                )
+    findings.sort(key=lambda finding: finding.message)
+    about: dict[str, Any] = {"name": judge.name, "claims": len(pending), **asdict(usage)}
+    about["known_answers"] = fitness.to_dict()
+    return replace(report, findings=tuple(findings), unchecked=tuple(unchecked), judge=about)
+
+
+def _unfit(judge: Judge, fitness: Fitness) -> str:
+    if not fitness.answered:
+        return f"judge {judge.name} answered none of {fitness.total} known-answer items: {fitness.failure}"
+    return (
+        f"judge {judge.name} is unfit: it got {fitness.right} of {fitness.total} known-answer items right. "
+        "It lowers no warning, and its verdicts should not be trusted; use a stronger model"
+    )
+
+
+def _is_warning_on(claim: PendingClaim, finding: Finding) -> bool:
+    place = (finding.rule, finding.message, finding.span)
+    return finding.severity == "warning" and any(place == (w.rule, w.message, w.span) for w in claim.warnings)
+
+
+def _lowered(finding: Finding, judge: Judge, ruling: Ruling) -> Finding:
+    details = {"lowered_by": judge.name, "judge_reason": ruling.reason, **ruling.details}
+    summary = f"{finding.summary} Lowered to a note by {judge.name}: {ruling.reason}"
+    source = ruling.source or finding.source
+    return replace(finding, severity="note", summary=summary, source=source, details=finding.details | details)
+
+
+def _reports(finding: Finding, message: int, span: Span) -> bool:
+    """One fault gives one finding: the judge adds none where a rule has spoken."""
+    if finding.severity == "note" or finding.message != message or finding.span is None:
+        return False
+    return finding.span[0] < span[1] and span[0] < finding.span[1]
