@@ -1,0 +1,176 @@
+"""What one field holds, in normal form. The same names and values recur, so readings are cached."""
+
+import math
+import re
+from collections.abc import Set
+from functools import lru_cache
+from typing import Any
+
+from msgspec import Struct
+
+from groundtrace.values import dates, identifiers
+from groundtrace.values.names import find_names, name_key
+from groundtrace.values.numbers import SPELLED_WORDS, spelled_numbers
+from groundtrace.values.quotations import wording
+from groundtrace.values.scan import scan
+from groundtrace.values.times import SPOKEN_WORDS, spoken_times
+from groundtrace.values.units import MONEY, UNIT_BY_SPELLING
+from groundtrace.values.value import KEY_KINDS, Kind, Value
+from groundtrace.values.words import FUNCTION_WORDS, name_words, squeeze, word_set, words
+
+KEY_WORDS = word_set("id ids uuid guid key ref reference sku symbol ticker isbn username login handle")
+_NUMBERED_KEY_WORDS = word_set("number no num code")
+LABEL_WORDS = word_set("name title subject filename")
+STATE_WORDS = word_set("status state stage phase")
+MONEY_WORDS = word_set("price cost amount balance fee fare salary budget subtotal charge refund rent cents")
+
+PART = "~"
+"""Prefix of a key that stands for a piece of a value, such as a card's last digits."""
+
+_CACHED_LENGTH = 1000
+_PHRASE_LENGTH = 80
+_PLAIN_NUMBER = re.compile(r"-?\d{1,15}(?:\.\d{1,20})?")
+_HAS_VALUE = re.compile(r"[\d@/\\#]|\w\.\w")
+_DIGIT_RUN = re.compile(r"\d{1,15}")
+_MODIFIER = re.compile(r"[ -](?:based|clock|format|time\b|notation)")
+
+
+class Reading(Struct, frozen=True, gc=False):
+    keys: tuple[str, ...] = ()
+    """Under which keys the field is found."""
+    numbers: tuple[tuple[float, str], ...] = ()
+    """Each with its unit, if that is known."""
+    values: tuple[Value, ...] = ()
+    identities: tuple[Value, ...] = ()
+    """The ids and names by which its record goes."""
+    phrase: str = ""
+    """The words of a short text, for finding it in a reply."""
+    is_number: bool = False
+    is_state: bool = False
+
+
+_NOTHING = Reading()
+
+
+def read_field(name: str, value: Any, *, spoken: bool = False) -> Reading:
+    """`spoken` text is a person's, who may say "half past four"."""
+    if value is None or value is True or value is False:
+        return _NOTHING
+    if type(value) is str and len(value) > _CACHED_LENGTH:
+        return _read(name, value, spoken)
+    return _read_cached(name, value, spoken)
+
+
+def without(reading: Reading, echoes: Set[str]) -> Reading:
+    """A reading less the values that only repeat what the agent sent."""
+    kept = [value for value in reading.values if echoes.isdisjoint(value.keys)]
+    if len(kept) == len(reading.values):
+        return _NOTHING
+    keys = tuple(key for value in kept for key in _index_keys(value))
+    return Reading(keys, tuple((number, value.unit) for value in kept for number in value.numbers), tuple(kept))
+
+
+def names_key(name: str) -> bool:
+    parts = name_words(name)
+    return bool(parts) and (parts[-1] in KEY_WORDS or (len(parts) > 1 and parts[-1] in _NUMBERED_KEY_WORDS))
+
+
+def names_label(name: str) -> bool:
+    parts = name_words(name)
+    return bool(parts) and parts[-1] in LABEL_WORDS
+
+
+@lru_cache(maxsize=4096)
+def unit_of(name: str) -> str:
+    """The unit that a field's name gives, as in `weight_kg` or `unit_price`."""
+    parts = name_words(name)
+    named = [UNIT_BY_SPELLING[part] for part in parts if len(part) > 1 and part in UNIT_BY_SPELLING and part != "min"]
+    if named and "per" not in parts and not MONEY_WORDS.intersection(parts):
+        return named[-1]
+    return MONEY if parts and parts[-1] in MONEY_WORDS - {"amount"} else ""
+
+
+def _read(name: str, value: Any, spoken: bool) -> Reading:
+    text = value.strip() if isinstance(value, str) else repr(value)
+    if not isinstance(value, str) or _PLAIN_NUMBER.fullmatch(text):
+        return _read_number(name, text)
+    values = scan(text) if _HAS_VALUE.search(text) else []
+    if " " in text:
+        vocabulary = set(words(text))
+        values += find_names(text)
+        if not SPELLED_WORDS.isdisjoint(vocabulary):
+            values += spelled_numbers(text)
+        if spoken and not SPOKEN_WORDS.isdisjoint(vocabulary):
+            values += spoken_times(text)
+    keys = [key for one in values for key in _index_keys(one)]
+    numbers = [pair for one in values for pair in _index_numbers(one, text)]
+    phrase = wording(text) if len(text) <= _PHRASE_LENGTH else ""
+    if phrase:
+        keys.append(squeeze(text))
+    is_state = bool(phrase) and len(text) > 2 and not STATE_WORDS.isdisjoint(name_words(name)[-1:])
+    identities = _identities(name, text, values, phrase)
+    keys += [one.keys[0] for one in identities]
+    return Reading(
+        tuple(dict.fromkeys(keys)), tuple(dict.fromkeys(numbers)), tuple(values), identities, phrase, False, is_state
+    )
+
+
+_read_cached = lru_cache(maxsize=30_000, typed=True)(_read)
+
+
+def _read_number(name: str, text: str) -> Reading:
+    number = abs(float(text))
+    if not math.isfinite(number):
+        return _NOTHING
+    digits = text.removesuffix(".0").lstrip("-")
+    keys = []
+    identities: tuple[Value, ...] = ()
+    if digits.isdecimal():
+        key = Value(Kind.ID, 0, len(digits), digits, (digits,))
+        keys = _index_keys(key)
+        identities = (key,) if names_key(name) else ()
+    if not identities and (moment := dates.from_epoch(number)):
+        keys += [*dates.index_keys(f"{moment:%Y-%m-%d}"), f"{moment:%H:%M}"]
+    return Reading(tuple(keys), ((number, unit_of(name)),), (), identities, "", True)
+
+
+def _index_keys(value: Value) -> list[str]:
+    if value.kind is Kind.DATE:
+        return [key for reading in value.keys for key in dates.index_keys(reading)]
+    keys = list(value.keys)
+    if value.kind in KEY_KINDS and value.kind is not Kind.NAME:
+        keys += [PART + part for part in identifiers.part_keys(value)]
+        if len(keys[0]) > 4 and keys[0][-4:].isdecimal():
+            keys.append(PART + keys[0][-4:])
+        if len(keys[0]) >= 9 and keys[0].isdecimal():
+            keys.append(identifiers.phone_key(keys[0]))
+    elif value.kind is Kind.ADDRESS:
+        keys.append(keys[0].partition(" ")[0])
+    return keys
+
+
+def _index_numbers(value: Value, text: str) -> list[tuple[float, str]]:
+    if value.kind is Kind.DURATION and _MODIFIER.match(text, value.end):
+        return []
+    if value.numbers:
+        return [(number, value.unit) for number in value.numbers]
+    if value.kind is Kind.DATE:
+        return [(float(value.keys[0][:4]), "")] if value.keys[0][0] != "?" else []
+    if value.kind in (Kind.ID, Kind.ADDRESS, Kind.PATH):
+        return [(float(run), "") for run in _DIGIT_RUN.findall(value.text)[:4] if len(run) < 5]
+    return []
+
+
+def _identities(name: str, text: str, values: list[Value], phrase: str) -> tuple[Value, ...]:
+    keyed = [one for one in values if one.kind in KEY_KINDS and one.kind is not Kind.PHONE]
+    if not name:
+        # A plain line goes by every key in it, unless it is long enough to be about many things.
+        return tuple(keyed) if len(text) <= 300 else ()
+    if keyed and keyed[0].text == text and (keyed[0].kind is not Kind.NAME or not names_label(name)):
+        is_key = keyed[0].kind is not Kind.ID or identifiers.is_distinctive(keyed[0]) or names_key(name)
+        return (keyed[0],) if is_key else ()
+    if names_key(name) and phrase and " " not in text:
+        return (Value(Kind.ID, 0, len(text), text, (squeeze(text),)),)
+    if names_label(name) and len(phrase) > 2 and phrase not in FUNCTION_WORDS:
+        return (Value(Kind.NAME, 0, len(text), text, (name_key(text),)),)
+    return ()

@@ -1,0 +1,132 @@
+"""Decoded data to records and fields."""
+
+from collections.abc import Collection
+from functools import lru_cache
+from typing import Any
+
+from groundtrace.decoding import NOT_DECODED, Row, decode, decode_literal
+from groundtrace.evidence.model import Document, Field, Record
+from groundtrace.evidence.readings import names_key, names_label, read_field
+from groundtrace.values.value import Kind
+
+_MAX_DEPTH = 60
+
+
+def build_records(document: Document, data: Any, arguments: Collection[str] = ()) -> None:
+    """Fill `document.records`. `arguments` are the call's own texts: a result may use them as keys of a map."""
+    builder = _Builder(document, arguments)
+    if isinstance(data, list | tuple):
+        builder.add_items(None, "", "", data, 0)
+    else:
+        builder.add_record(None, "", "", data, 0)
+
+
+@lru_cache(maxsize=10_000)
+def _is_identifier(name: str) -> bool:
+    """Whether a map's key is a value (an id, a date, a path) and not the name of a field."""
+    reading = read_field("", name)
+    if reading.is_number:
+        return True
+    whole = reading.values[0] if reading.values and reading.values[0].text == name else None
+    if whole and whole.kind is Kind.ID:
+        return sum(map(str.isdigit, name)) >= 3
+    return whole is not None and whole.kind in (Kind.EMAIL, Kind.PATH, Kind.URL, Kind.DATE)
+
+
+@lru_cache(maxsize=4096)
+def _has_identity(names: tuple[str, ...]) -> bool:
+    return any(names_key(name) or names_label(name) for name in names)
+
+
+def _is_map(data: dict[str, Any]) -> bool:
+    """Several dicts of one form, each under its own name."""
+    first = next(iter(data.values()), None)
+    if type(first) is not dict or len(data) < 2 or len(first) < 2:
+        return False
+    return all(type(item) is dict and item.keys() == first.keys() for item in data.values())
+
+
+class _Builder:
+    def __init__(self, document: Document, arguments: Collection[str]) -> None:
+        self._document, self._arguments = document, arguments
+        self._spoken = document.role == "user"
+
+    def add_record(
+        self, parent: Record | None, path: str, shape: str, data: Any, depth: int, line: int | None = None
+    ) -> Record:
+        record = Record(self._document, parent, path, shape, line)
+        self._document.records.append(record)
+        if parent:
+            parent.children.append(record)
+        if type(data) is tuple:
+            data = {f"column {position}": cell for position, cell in enumerate(data, 1)}
+        if type(data) is dict and depth < _MAX_DEPTH:
+            self._add_dict(record, "", data, depth)
+        else:
+            self._add_value(record, "", "", data, depth)
+        return record
+
+    def add_items(self, parent: Record | None, path: str, shape: str, items: Any, depth: int) -> None:
+        for position, item in enumerate(items):
+            if type(item) is Row:
+                place = f"{path}, line {item.line}" if path else f"line {item.line}"
+                self.add_record(parent, place, f"{shape}[]", item.data, depth + 1, item.line)
+            else:
+                self.add_record(parent, f"{path}[{position}]", f"{shape}[]", item, depth + 1)
+
+    def _add_dict(self, record: Record, group: str, data: dict[str, Any], depth: int) -> None:
+        is_map = _is_map(data)
+        for name, value in data.items():
+            if is_map or name in self._arguments or _is_identifier(name):
+                path, shape = _below(record, group + name, group + "*")
+                child = self.add_record(record, path, shape, value, depth + 1)
+                self._add_field(child, "id" if _is_identifier(name) else "name", "*", name)
+                continue
+            if not name.isidentifier():
+                self._add_digits_of(record, name)
+            self._add_value(record, name, group, value, depth)
+
+    def _add_digits_of(self, record: Record, name: str) -> None:
+        if read_field("", name).numbers:
+            self._add_field(record, "*", "*", name)
+
+    def _add_value(self, record: Record, name: str, group: str, value: Any, depth: int) -> None:
+        kind = type(value)
+        if kind is str:
+            if len(value) < 8 or depth >= _MAX_DEPTH or (inner := _inner(value)) is NOT_DECODED:
+                self._add_field(record, name, group, value)
+            else:
+                self._add_value(record, name, group, inner, depth + 1)
+        elif kind is not dict and kind is not list and kind is not tuple:
+            self._add_field(record, name, group, value)
+        elif depth >= _MAX_DEPTH:
+            return
+        elif not value:
+            self._add_field(record, name, group, "")
+        elif kind is dict:
+            if _has_identity(tuple(value)):
+                self.add_record(record, *_below(record, group + name, group + name), value, depth + 1)
+            else:
+                self._add_dict(record, f"{group}{name}." if name else group, value, depth + 1)
+        elif any(isinstance(item, dict | list | tuple | Row) for item in value):
+            self.add_items(record, *_below(record, group + name, group + name), value, depth)
+        else:
+            for item in value:
+                self._add_value(record, name, group, item, depth + 1)
+
+    def _add_field(self, record: Record, name: str, group: str, value: Any) -> None:
+        reading = read_field(name, value, spoken=self._spoken)
+        record.fields.append(Field(record, name, group, value, reading))
+        for identity in reading.identities:
+            record.keys.setdefault(identity.keys[0], identity.text)
+
+
+def _below(record: Record, path: str, shape: str) -> tuple[str, str]:
+    return f"{record.path}.{path}".strip("."), f"{record.shape}.{shape}".strip(".")
+
+
+def _inner(text: str) -> Any:
+    """Structure inside a string: JSON, or several lines."""
+    if text[0] in "{[" and (data := decode_literal(text)) is not NOT_DECODED:
+        return data
+    return decode(text) if "\n" in text and "\n" in text.strip() else NOT_DECODED
