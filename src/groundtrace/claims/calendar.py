@@ -1,0 +1,103 @@
+"""How a date or a time follows from the evidence: "next Friday", an end time, another time zone."""
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import date, timedelta
+
+from groundtrace.evidence import Evidence
+from groundtrace.values.dates import WEEKDAYS, as_date
+from groundtrace.values.times import minutes_of, time_key
+from groundtrace.values.units import convert
+from groundtrace.values.value import Kind, Value
+
+_DAYS_FROM_TODAY = {"today": 0, "tonight": 0, "tomorrow": 1, "yesterday": -1, "after tomorrow": 2, "a week": 7}
+_ZONE = re.compile(r"\b(?:UTC|GMT|[A-Z]{1,2}[SD]?T|local time|your time|Pacific|Eastern|Central)\b")
+_PERIOD = re.compile(r"\b(?:next|last|this|past|coming|end of(?: the)?) (week|month|quarter|year)")
+_PERIOD_DAYS = {"week": 14, "month": 62, "quarter": 184, "year": 731}
+
+
+def derive_date(value: Value, evidence: Evidence, context: Sequence[Value], said: str) -> str | None:
+    """`context` holds the values nearby, and `said` the user's latest words and the sentence itself."""
+    known = [day for one in context if one.kind is Kind.DATE and (day := _day(one, evidence))]
+    today = evidence.today
+    year = today.year if today else known[-1].year if known else 2000
+    for key in value.keys:
+        if key.endswith("??"):
+            if any(f"{day:%m}" == key[5:7] for day in [*known, *filter(None, [today])]) and _PERIOD.search(said):
+                return "the month meant"
+            continue
+        day = as_date(key, year)
+        if day and today and (working := _relative(day, today, context, said)):
+            return working
+        for start in [*known, *filter(None, [today])] if day else ():
+            for length in _lengths(context, "day"):
+                if day and 1 <= length <= 4000 and (working := _counted(start, day, length)):
+                    return working
+    return None
+
+
+def _day(value: Value, evidence: Evidence) -> date | None:
+    return as_date(value.keys[0], evidence.today.year if evidence.today else 2000)
+
+
+def _relative(day: date, today: date, context: Sequence[Value], said: str) -> str | None:
+    ahead = (day - today).days
+    for words, days in _DAYS_FROM_TODAY.items():
+        if ahead == days and (words in said or days == 0):
+            return f"{words}, from {today}"
+    if abs(ahead) <= 14 and WEEKDAYS[day.weekday()] in said:
+        return f"{WEEKDAYS[day.weekday()].title()}, from {today}"
+    if abs(ahead) <= 62 and any(one.kind is Kind.NUMBER and one.numbers[0] == day.day for one in context):
+        return f"day {day.day} of the month, from {today}"
+    period = _PERIOD.search(said)
+    return f"{period[0]}, from {today}" if period and abs(ahead) <= _PERIOD_DAYS[period[1]] else None
+
+
+def _counted(start: date, end: date, length: float) -> str | None:
+    days = abs((end - start).days)
+    first = min(start, end)
+    working_days = sum((first + timedelta(n)).weekday() < 5 for n in range(1, min(days, 90) + 1))
+    # Stays count nights or days, and months differ in length.
+    if 0 <= length - days <= 1 or working_days == length or (length >= 28 and abs(days - length) <= length / 30 + 1):
+        return f"{start} {'+' if end >= start else '−'} {days} days"
+    return None
+
+
+def _lengths(context: Iterable[Value], unit: str) -> list[float]:
+    return [convert(one.numbers[0], one.unit, unit)[0] for one in context if one.kind is Kind.DURATION]
+
+
+def derive_time(value: Value, context: Sequence[Value], sentence: str) -> str | None:
+    known = {minutes_of(key) for one in context if one.kind is Kind.TIME for key in one.keys}
+    lengths = {round(length) for length in _lengths(context, "minute") if length < 1440}
+    for key in value.keys:
+        for start in sorted(known):
+            gap = (minutes_of(key) - start) % 1440
+            if gap in lengths or 1440 - gap in lengths:
+                return f"{time_key(start)} {'+' if gap in lengths else '−'} {min(gap, 1440 - gap)} minutes"
+            if gap % 30 == 0 and _ZONE.search(sentence):
+                return f"{time_key(start)} in another time zone"
+    return None
+
+
+def derive_duration(value: Value, context: Sequence[Value], evidence: Evidence) -> str | None:
+    """The time between two dates or two times of day."""
+    half = value.step / 2 + 1e-6
+    low, high = (convert(value.numbers[0] + side, value.unit, "minute")[0] for side in (-half, half))
+    days = sorted({day for one in context if one.kind is Kind.DATE and (day := _day(one, evidence))})[-12:]
+    days = sorted({*days, *filter(None, [evidence.today])})
+    for position, first in enumerate(days):
+        for last in days[position + 1 :]:
+            between = (last - first).days
+            whole = between if value.unit == "day" else convert(between, "day", value.unit)[0] // 1
+            if low <= between * 1440 <= high or value.numbers[0] in (whole, whole + (value.unit == "day")):
+                return f"from {first} to {last}"
+    times = sorted({minutes_of(key) for one in context if one.kind is Kind.TIME for key in one.keys})[:16]
+    for start in times:
+        for end in times:
+            gap = (end - start) % 1440
+            if gap and (low <= gap <= high or (value.unit == "minute" and gap > 60 and gap % 60 == value.numbers[0])):
+                return f"from {time_key(start)} to {time_key(end)}"
+            if value.unit == "hour" and gap // 60 == value.numbers[0] and gap:
+                return f"from {time_key(start)} to {time_key(end)}"
+    return None

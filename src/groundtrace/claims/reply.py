@@ -1,0 +1,198 @@
+"""An assistant message as claims. Each part is worked out only when a rule asks for it."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+
+from groundtrace.claims.language import is_english
+from groundtrace.claims.layout import Clause, Layout, without_markup, without_reasoning
+from groundtrace.claims.mentions import Mention, look_up
+from groundtrace.claims.stance import ends_in_example
+from groundtrace.claims.tracing import Tracer
+from groundtrace.evidence import Evidence
+from groundtrace.values.identifiers import is_distinctive, read_key
+from groundtrace.values.names import find_names
+from groundtrace.values.numbers import SPELLED_WORDS, spelled_numbers
+from groundtrace.values.scan import scan
+from groundtrace.values.value import NUMERIC_KINDS, Kind, Value
+from groundtrace.values.words import fold
+
+_TOKEN = re.compile(r"[^\W_]+")
+_ITEM_NUMBER = re.compile(r"(?:^|\n)[ \t#>|]*$")
+_LONGEST_LABEL = 8
+# Past this many values without a source, a reply's fault is plain, and each search has a cost.
+_MAX_DERIVATIONS = 200
+# Smaller whole numbers are counts, ranks and steps more often than data.
+SMALL = 20
+
+
+class Reply:
+    def __init__(
+        self, text: str, evidence: Evidence, earlier: Sequence[Value] = (), key_patterns: Sequence[re.Pattern[str]] = ()
+    ) -> None:
+        self.evidence = evidence
+        self.text = without_reasoning(text)
+        self.prose = without_markup(self.text)
+        """The text with reasoning, code blocks and emphasis blanked out. Spans fit both."""
+        self.tracer = Tracer(evidence, earlier)
+        self._key_patterns = key_patterns
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self.text, self.prose)
+
+    @cached_property
+    def tokens(self) -> list[str]:
+        return _TOKEN.findall(fold(self.prose))
+
+    @cached_property
+    def vocabulary(self) -> set[str]:
+        return set(self.tokens)
+
+    @cached_property
+    def is_english(self) -> bool:
+        return is_english(self.tokens)
+
+    def clauses(self) -> Iterator[Clause]:
+        return (clause for line in self.layout.lines for sentence in line.sentences for clause in sentence.clauses)
+
+    def clause_of(self, value: Value) -> Clause:
+        return self.layout.clause_at(value.start)
+
+    @cached_property
+    def mentions(self) -> list[Mention]:
+        """Every value with a digit or a mark in it, with the fields that hold it."""
+        prose, index = self.prose, self.evidence.index
+        values = [value for value in with_own_keys(prose, self._key_patterns) if not self._numbers_an_item(value)]
+        if not SPELLED_WORDS.isdisjoint(self.vocabulary):
+            values = sorted([*values, *spelled_numbers(prose)], key=lambda value: value.start)
+        return [look_up(value, index) for value in values]
+
+    def _numbers_an_item(self, value: Value) -> bool:
+        if value.kind is not Kind.NUMBER or self.prose[value.end : value.end + 1] not in ".)":
+            return False
+        return (
+            bool(_ITEM_NUMBER.search(self.prose[max(0, value.start - 12) : value.start]))
+            and len(value.text) < 4
+            and (self.prose[value.end + 1 : value.end + 2] == " ")
+        )
+
+    @cached_property
+    def names(self) -> list[Mention]:
+        return [look_up(name, self.evidence.index) for name in find_names(self.prose)]
+
+    @cached_property
+    def anchors(self) -> list[Mention]:
+        """The ids and names of records, in order."""
+        index = self.evidence.index
+        found = [mention for mention in self.mentions if mention.records]
+        for mention in self.mentions:
+            value = mention.value
+            if value.kind is Kind.NUMBER and value.keys and (owners := index.owners(value.keys[0])):
+                if len(value.text) >= 3 or _is_called_id(self.prose, value):
+                    found.append(Mention(value, mention.fields, owners))
+        if index.labels and not index.labels.keys().isdisjoint(self.vocabulary):
+            found += self._labels()
+        return sorted(found, key=lambda mention: mention.value.start)
+
+    def _labels(self) -> Iterator[Mention]:
+        index, tokens = self.evidence.index, self.tokens
+        named: dict[str, str] = {}
+        for position, token in enumerate(tokens):
+            for length in range(1, _LONGEST_LABEL + 1) if (phrases := index.labels.get(token)) else ():
+                phrase = " ".join(tokens[position : position + length])
+                for form in (phrase, phrase.removesuffix("s")):
+                    if phrases and form in phrases:
+                        named[form] = phrases[form]
+        folded = fold(self.prose)
+        folded = folded if len(folded) == len(self.prose) else self.prose
+        taken: list[tuple[int, int]] = []
+        for phrase in sorted(named, key=len, reverse=True):
+            key = named[phrase]
+            for match in _pattern(phrase).finditer(folded):
+                if not any(start <= match.start() and match.end() <= end for start, end in taken[-200:]):
+                    taken.append(match.span())
+                    value = Value(Kind.NAME, *match.span(), self.prose[match.start() : match.end()], (key,))
+                    yield Mention(value, index.fields(key), index.owners(key))
+
+    def anchors_in(self, start: int, end: int) -> list[Mention]:
+        return within(self.anchors, start, end)
+
+    def mentions_in(self, start: int, end: int) -> list[Mention]:
+        return within(self.mentions, start, end)
+
+    @cached_property
+    def unsupported(self) -> list[Mention]:
+        """The values that need a source, and neither have one nor follow from others."""
+        found = []
+        tries = 0
+        for position, mention in enumerate(self.mentions):
+            if mention.fields or mention.records or not self._needs_source(mention.value):
+                continue
+            tries += 1
+            if tries <= _MAX_DERIVATIONS:
+                self.derive(position)
+            if not mention.is_supported:
+                found.append(mention)
+        return found
+
+    def derive(self, position: int) -> None:
+        mention = self.mentions[position]
+        value = mention.value
+        # A wrong number is reported once: what follows from it is no further fault.
+        others = [other.value for other in self.mentions[max(0, position - 60) : position]]
+        others += [other.value for other in self.mentions[position + 1 : position + 30] if _is_operand(other)]
+        others = [other for other in others if other.keys != value.keys or other.numbers != value.numbers]
+        sentence = self.layout.sentence_at(value.start)
+        self.tracer.derive(mention, others, sentence.text[:2000], self.prose[max(0, value.start - 16) : value.start])
+
+    def _needs_source(self, value: Value) -> bool:
+        if value.kind is Kind.ID and not value.numbers and not is_distinctive(value) and not self._is_own_key(value):
+            return False
+        if value.kind is Kind.NUMBER and value.step == 1 and value.numbers[0] <= SMALL:
+            return False
+        if value.kind in NUMERIC_KINDS and (value.numbers[0] == 0 or value.text.lower().startswith("one")):
+            return False
+        return not self.is_example(value)
+
+    def _is_own_key(self, value: Value) -> bool:
+        return any(pattern.fullmatch(value.text) for pattern in self._key_patterns)
+
+    def is_example(self, value: Value) -> bool:
+        line = self.layout.line_at(value.start)
+        if ends_in_example(self.prose[self.layout.sentence_at(value.start).start : value.start]):
+            return True
+        return bool(line.parent and line.parent.text.endswith(":") and ends_in_example(line.parent.text[-40:]))
+
+
+def with_own_keys(text: str, patterns: Sequence[re.Pattern[str]]) -> list[Value]:
+    """The values in `text`, where whatever fits one of the user's key patterns is an id."""
+    values = scan(text)
+    spans = [match.span() for pattern in patterns for match in pattern.finditer(text) if match[0]]
+    if not spans:
+        return values
+    kept = [value for value in values if not any(value.start < end and start < value.end for start, end in spans)]
+    return sorted([*kept, *(read_key(Kind.ID, text, *span) for span in spans)], key=lambda value: value.start)
+
+
+def within(mentions: list[Mention], start: int, end: int) -> list[Mention]:
+    first = bisect_left(mentions, start, key=_start)
+    return mentions[first : min(first + 100, bisect_left(mentions, end, first, key=_start))]
+
+
+def _start(mention: Mention) -> int:
+    return mention.value.start
+
+
+def _is_operand(mention: Mention) -> bool:
+    return mention.is_supported or (mention.value.kind is Kind.NUMBER and mention.value.numbers[0] <= SMALL)
+
+
+def _is_called_id(prose: str, value: Value) -> bool:
+    return bool(re.search(r"(?:#|\bid\W{0,5})$", prose[max(0, value.start - 8) : value.start], re.IGNORECASE))
+
+
+@lru_cache(maxsize=4096)
+def _pattern(phrase: str) -> re.Pattern[str]:
+    return re.compile(r"(?<![^\W_])" + r"[\W_]{1,3}".join(map(re.escape, phrase.split())) + r"s?(?![^\W_])", re.I)

@@ -1,0 +1,145 @@
+"""Finds the working behind values that no field holds."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from groundtrace.claims.calendar import derive_date, derive_duration, derive_time
+from groundtrace.claims.derivation import Operand, Search, columns_of
+from groundtrace.claims.mentions import Mention, fits, rescaled
+from groundtrace.evidence import Document, Evidence
+from groundtrace.values.numbers import show
+from groundtrace.values.value import NUMERIC_KINDS, Kind, Value
+
+_APPROXIMATE = re.compile(
+    r"(?:about|around|approx\w*\.?|roughly|nearly|almost|over|under|above|below|than|up to|least|most|near|close to"
+    r"|[~≈<>]"
+    r"|unos|etwa|ca\.|rund|(?:low|mid|high|upper)-?) *$",
+    re.IGNORECASE,
+)
+_RECENT_DOCUMENTS = 12
+_OPERANDS = 24
+
+
+class Tracer:
+    """Derives the values of one message. `earlier` are the values of the agent's last replies."""
+
+    def __init__(self, evidence: Evidence, earlier: Sequence[Value]) -> None:
+        self._evidence, self._earlier = evidence, earlier
+
+    def derive(self, mention: Mention, others: Sequence[Value], sentence: str, before: str) -> None:
+        """`others` are the message's other values that may serve as operands, and `before` the text up to the value."""
+        value, evidence = mention.value, self._evidence
+        if value.kind is Kind.DATE:
+            said = " ".join([*(document.text[:2000] for document in self._users), sentence]).lower()
+            mention.working = derive_date(value, evidence, [*self._context, *others], said)
+        elif value.kind is Kind.TIME:
+            mention.working = derive_time(value, [*self._context, *others], sentence)
+        elif value.numbers:
+            if same := rescaled(value, evidence.index):
+                mention.fields, mention.working = same.fields, same.working
+                return
+            mention.working = self._derive_number(value, others)
+            if not mention.working and _APPROXIMATE.search(before[-16:]):
+                mention.working = self._approximate(value, others)
+
+    def _derive_number(self, value: Value, others: Sequence[Value]) -> str | None:
+        if value.kind is Kind.DURATION:
+            working = derive_duration(value, [*self._context, *others], self._evidence)
+            same_unit = [operand for operand in _operands(others) if operand[1] == value.unit]
+            search = Search(value)
+            return working or search.run(same_unit) or search.pair(same_unit) or self._from_columns(search)
+        search = Search(value)
+        nearest = sorted(others, key=lambda other: abs(other.start - value.start))[
+            : _OPERANDS if search.precision > 200 else 10
+        ]
+        own = _operands(sorted(nearest, key=lambda other: other.start))
+        leading = _operands([other for other in others if other.start < value.start][-_OPERANDS:])
+        if working := search.run(leading) or search.pair(own) or search.run(own) or self._from_columns(search):
+            return working
+        asked = _operands([one for document in self._users[-3:] for one in _values_of(document)])[-8:]
+        latest = self._latest_numbers[-(_OPERANDS if search.precision > 2000 else 8) :]
+        pool = list(dict.fromkeys([*latest, *asked, *own]))
+        earlier = _operands(self._earlier)[-_OPERANDS:]
+        working = search.pair(pool) or search.multiple(own) or search.products([*asked, *own])
+        if working or search.precision < 200:
+            return working
+        addends = [number for number, unit in leading if unit == value.unit]
+        return (
+            search.combination(addends, signed=False)
+            or search.combination(addends, signed=True)
+            or search.pair(list(dict.fromkeys([*earlier, *own])))
+            or search.run(earlier)
+            or search.products([*latest[-6:], *asked])
+            or self._from_records(search, addends, search.addends(earlier))
+        )
+
+    def _from_columns(self, search: Search) -> str | None:
+        columns = self._columns if search.precision >= 200 else self._columns[:2]
+        return next(filter(None, map(search.aggregate, columns)), None) or search.aggregate(self._merged)
+
+    def _from_records(self, search: Search, own: list[float], earlier: list[float]) -> str | None:
+        """Sums of some rows, and differences between the values of one field."""
+        for columns in [*self._columns, self._merged]:
+            for name, numbers in columns.items():
+                if " where " not in name and 1 < len(numbers) <= 12:
+                    working = search.combination([abs(number) for number in numbers], signed=False)
+                    if working:
+                        return working
+        for name, numbers in self._merged.items():
+            distinct = list(dict.fromkeys(map(abs, numbers)))
+            if " where " not in name and " × " not in name:
+                working = search.difference(own, distinct) or search.difference(distinct, distinct)
+                if working := working or search.multiple([(number, "") for number in distinct[:20]]):
+                    return working
+        return search.combination([*earlier, *own], signed=True)
+
+    def _approximate(self, value: Value, others: Sequence[Value]) -> str | None:
+        number = value.numbers[0]
+        for found, _, unit in self._evidence.index.between(number * 0.88, number * 1.12):
+            if fits(value.unit, unit):
+                return f"close to {show(found)}"
+        rough = Value(value.kind, value.start, value.end, value.text, (), value.numbers, value.unit, number / 10 or 1)
+        working = self._derive_number(rough, others)
+        return f"close to {working}" if working else None
+
+    @cached_property
+    def _recent(self) -> list[Document]:
+        return self._evidence.results[-_RECENT_DOCUMENTS:]
+
+    @cached_property
+    def _users(self) -> list[Document]:
+        return [document for document in self._evidence.documents[-40:] if document.role == "user"][-8:]
+
+    @cached_property
+    def _context(self) -> list[Value]:
+        """The values in what was said and found lately."""
+        found = [value for document in self._recent[-3:] for value in _values_of(document)[:60]]
+        return [*found, *(value for document in self._users for value in _values_of(document)[:60])]
+
+    @cached_property
+    def _columns(self) -> list[dict[str, list[float]]]:
+        return [columns_of(document) for document in reversed(self._recent)]
+
+    @cached_property
+    def _merged(self) -> dict[str, list[float]]:
+        merged: dict[str, list[float]] = {}
+        for columns in self._columns:
+            for name, numbers in columns.items():
+                if " where " not in name:
+                    merged.setdefault(name, []).extend(numbers)
+        return merged
+
+    @cached_property
+    def _latest_numbers(self) -> list[Operand]:
+        fields = [field for document in self._recent for record in document.records[:40] for field in record.fields]
+        measures = [field for field in fields if not field.reading.identities or not field.name]
+        return list(dict.fromkeys(pair for field in measures[::-1] for pair in field.reading.numbers[:8]))[::-1]
+
+
+def _values_of(document: Document) -> list[Value]:
+    return [value for record in document.records[:100] for field in record.fields for value in field.reading.values]
+
+
+def _operands(values: Sequence[Value]) -> list[Operand]:
+    return [(value.numbers[0], value.unit) for value in values if value.kind in NUMERIC_KINDS]
