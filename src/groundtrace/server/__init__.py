@@ -1,0 +1,1 @@
+"""`groundtrace serve`: receives traces, checks them, shows the findings and sends alerts. Needs the `server` extra."""

@@ -1,0 +1,1 @@
+"""From findings to webhooks: matching, grouping, rates, wording and delivery."""

@@ -1,0 +1,39 @@
+"""Deletes what is no longer needed, a little at a time so that receiving never waits long."""
+
+import sqlite3
+
+from groundtrace.config.server import ServerSettings
+
+DAY_SECONDS = 86400
+BATCH = 200
+# How long an unflagged trace's id is remembered, so that a straggler is known not to be the whole trace.
+REMEMBER_SECONDS = DAY_SECONDS
+
+
+def sweep(db: sqlite3.Connection, settings: ServerSettings, now: float) -> int:
+    """Delete one batch of each kind. Returns the number of rows: call again until it is 0."""
+    expired = now - settings.retention_days * DAY_SECONDS
+    windows = [route.rate.window_seconds for route in settings.routes if route.rate]
+    intervals = [route.group_interval_seconds for route in settings.routes]
+    settled = "SELECT id FROM traces WHERE due IS NULL AND state = ? AND updated <= ?"
+
+    late = db.execute(f"{settled} LIMIT {BATCH}", ("open", max(now - settings.late_seconds, expired))).fetchall()
+    db.executemany("DELETE FROM spans WHERE trace = ?", late)
+    db.executemany("UPDATE traces SET state = 'emptied', lost_spans = 1, bytes = 0 WHERE id = ?", late)
+
+    def delete(table: str, key: str, chosen: str, *parameters: object) -> int:
+        return db.execute(f"DELETE FROM {table} WHERE ({key}) IN ({chosen} LIMIT {BATCH})", parameters).rowcount
+
+    def delete_before(table: str, key: str, time: float) -> int:
+        return delete(table, key, f"SELECT {key} FROM {table} WHERE time <= ?", time)
+
+    return (
+        len(late)
+        + delete("traces", "id", settled, "emptied", max(now - REMEMBER_SECONDS, expired))
+        + delete("traces", "id", settled, "kept", expired)
+        + delete_before("conversations", "id", expired)
+        + delete_before("checks", "subject, position", now - max([REMEMBER_SECONDS, *windows]))
+        + delete_before("reasons", "id", expired)
+        + delete_before("alerted", "route, grouping", now - max(intervals, default=0))
+        + delete_before("outbox", "number", expired)
+    )
