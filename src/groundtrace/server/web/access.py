@@ -1,0 +1,104 @@
+"""Who may ask: the right Host, no other site, and the token if there is one."""
+
+import base64
+import hmac
+import ipaddress
+import socket
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+from urllib.parse import urlsplit
+
+from groundtrace.config.server import ServerSettings
+from groundtrace.errors import SettingsError
+from groundtrace.server.web.refusals import Refusal
+
+SHORTEST_TOKEN = 8
+OPEN_PATHS = ("/healthz",)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def _is_address(host: str) -> bool:
+    try:
+        ipaddress.ip_address(host)
+    except ValueError:
+        return False
+    return True
+
+
+def _host_name(authority: str) -> str:
+    try:
+        return "" if set(authority) & set("@/?#\\") else (urlsplit(f"//{authority}").hostname or "").rstrip(".")
+    except ValueError:
+        return ""
+
+
+@dataclass(frozen=True)
+class Access:
+    token: str | None
+    names: frozenset[str]
+    """Host names that are ours. Any other name may be a stranger's, pointed at this machine."""
+    any_address: bool
+    public_origin: str | None
+
+    @classmethod
+    def for_server(cls, host: str, token: str | None, settings: ServerSettings) -> Self:
+        exposed = not is_loopback(host)
+        if exposed and not token:
+            raise SettingsError(
+                f"other machines could read your transcripts at {host}, so it needs a token: set GROUNDTRACE_TOKEN "
+                "to a long random string, or leave --host out"
+            )
+        if token and not (len(token) >= SHORTEST_TOKEN and token.isascii() and token.isprintable()):
+            raise SettingsError(f"the token must be at least {SHORTEST_TOKEN} printable ASCII characters")
+        public = urlsplit(settings.public_url.lower()) if settings.public_url else None
+        names = [host.lower(), *map(_host_name, settings.allowed_hosts)]
+        names += [socket.gethostname().lower()] if exposed else []
+        names += [public.hostname or ""] if public else []
+        origin = f"{public.scheme}://{public.netloc}" if public else None
+        return cls(token or None, frozenset(names) - {""}, exposed, origin)
+
+    def admit(self, method: str, path: str, headers: Mapping[str, str]) -> None:
+        """Raises `Refusal`."""
+        host = headers.get("host", "")
+        name = _host_name(host)
+        if not (is_loopback(name) or name in self.names or (self.any_address and _is_address(name))):
+            raise Refusal(403, "the Host header is not this server's; if it should be, add it to server.allowed_hosts")
+        if self._from_another_site(method, path, headers, host.lower()):
+            raise Refusal(403, "requests from other sites are refused")
+        if self.token and path not in OPEN_PATHS:
+            _, given = credentials(headers)
+            if not hmac.compare_digest(given.encode(), self.token.encode()):
+                raise Refusal(
+                    401,
+                    "send the token as 'Authorization: Bearer TOKEN'; in a browser, sign in with your name and the "
+                    "token as the password",
+                    {"WWW-Authenticate": 'Basic realm="groundtrace", charset="UTF-8"'},
+                )
+
+    def _from_another_site(self, method: str, path: str, headers: Mapping[str, str], host: str) -> bool:
+        origin = headers.get("origin")
+        if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}", self.public_origin):
+            return True
+        # Following an alert's link from a chat is the one thing that another site may do.
+        is_page = method == "GET" and (path == "/" or (path.startswith("/findings/") and path.count("/") == 2))
+        followed_link = is_page and headers.get("sec-fetch-dest") == "document"
+        return headers.get("sec-fetch-site", "none") not in ("none", "same-origin") and not followed_link
+
+
+def credentials(headers: Mapping[str, str]) -> tuple[str, str]:
+    """The user's name, if a browser sent one, and the token."""
+    scheme, _, value = headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer":
+        return "", value.strip()
+    try:
+        name, _, password = base64.b64decode(value).decode().partition(":")
+    except ValueError:
+        return "", ""
+    return (name, password) if scheme.lower() == "basic" else ("", "")
