@@ -1,0 +1,1 @@
+"""How far back a model recalls, and how far back a value lies."""
