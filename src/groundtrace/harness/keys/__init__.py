@@ -1,0 +1,1 @@
+"""Finds the keys in a data file that have near-duplicates."""

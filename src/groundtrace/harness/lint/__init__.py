@@ -1,0 +1,1 @@
+"""Lints prompts for wording that raises fabrication."""
