@@ -2,13 +2,13 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from groundtrace.errors import InputError
 from groundtrace.findings import Report
 from groundtrace.reporting.baseline import NewFindings
 from groundtrace.reporting.repeats import distinct_faults
-from groundtrace.reporting.terminal import Style, counted, keep_start, table
+from groundtrace.reporting.terminal import Style, counted, keep_start, printable, table
 
 FailOn = Literal["error", "warning", "unchecked", "never"]
 
@@ -17,6 +17,7 @@ SEVERITIES = ("error", "warning", "note")
 # Reasons can quote the input, so a long scan could otherwise collect them without end.
 MAX_REASONS = 1000
 REASONS_SHOWN = 5
+JUDGE_COUNTS = ("claims", "calls", "cached", "input_tokens", "output_tokens")
 
 
 @dataclass
@@ -25,6 +26,8 @@ class Totals:
     by_rule: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     """Faults by rule and severity. A fault that later messages repeat counts once."""
     reasons: Counter[str] = field(default_factory=Counter)
+    judges: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    known_answers: dict[str, str] = field(default_factory=dict)
     unchecked: int = 0
     repeats: int = 0
     baselined: int = 0
@@ -46,6 +49,14 @@ class Totals:
                 self.reasons[item.reason] += 1
         if isinstance(result, NewFindings):
             self.baselined += result.baselined
+        if result.judge:
+            self._add_judge(result.judge)
+
+    def _add_judge(self, about: dict[str, Any]) -> None:
+        name, known = str(about.get("name")), about.get("known_answers")
+        self.judges[name].update({key: about[key] for key in JUDGE_COUNTS if isinstance(about.get(key), int)})
+        if isinstance(known, dict):
+            self.known_answers[name] = f"; {known.get('right')} of {known.get('total')} known answers right"
 
     @property
     def conversations(self) -> int:
@@ -66,11 +77,12 @@ class Totals:
         return FAILED if failures[fail_on] else PASSED
 
     def summary(self, style: Style) -> str:
-        return "\n\n".join("\n".join(part) for part in (self._rules(style), self._gaps(style), self.closing()) if part)
+        return "\n\n".join("\n".join(part) for part in (self._rules(style), self.gaps(style), self.closing()) if part)
 
     def closing(self) -> list[str]:
         verdicts = [f"{self.verdicts[name]:,} {name}" for name in ("flagged", "unchecked", "clean")]
         lines = [f"Checked {counted(self.conversations, 'conversation')}: {', '.join(verdicts)}."]
+        lines += map(self._judge_line, self.judges)
         if self.repeats:
             lines.append(f"Not counted again: {counted(self.repeats, 'repeat')} of an earlier fault.")
         if self.baselined:
@@ -81,12 +93,21 @@ class Totals:
             lines.append(f"{counted(self.crashes, 'check')} crashed.")
         return lines
 
+    def _judge_line(self, name: str) -> str:
+        used = self.judges[name]
+        cost = (
+            f", {counted(used['calls'], 'call')}, {used['cached']:,} more from the cache, "
+            f"{used['input_tokens']:,} tokens in and {used['output_tokens']:,} out"
+        )
+        line = f"Judge {name}: {counted(used['claims'], 'claim')}{cost if used['calls'] or used['cached'] else ''}"
+        return printable(f"{line}{self.known_answers.get(name, '')}.")
+
     def _rules(self, style: Style) -> list[str]:
         ranked = sorted(self.by_rule.items(), key=lambda pair: ([-pair[1][name] for name in SEVERITIES], pair[0]))
         rows = [[rule, *(f"{counts[name]:,}" for name in SEVERITIES)] for rule, counts in ranked]
         return table(("rule", "errors", "warnings", "notes"), rows, style) if rows else []
 
-    def _gaps(self, style: Style) -> list[str]:
+    def gaps(self, style: Style) -> list[str]:
         if not self.unchecked:
             return []
         commonest = self.reasons.most_common(REASONS_SHOWN)
