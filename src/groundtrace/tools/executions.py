@@ -1,6 +1,8 @@
 """The record of what guarded tools really did. A decorator cannot see a call that never ran; this can."""
 
+import contextlib
 import hashlib
+import json
 import threading
 from collections import deque
 from collections.abc import Iterator, Mapping
@@ -117,9 +119,18 @@ def note_execution(
     if error is None:
         response = Response(value)
         kept = response.text if len(response.text) <= MAX_KEPT_CHARACTERS else None
-        outcome: tuple[Any, ...] = (kept, response.is_text, (digest(response.text), digest(str(value))), None)
+        outcome: tuple[Any, ...] = (kept, response.is_text, _digests(value, response), None)
     else:
         outcome = (None, False, (), f"{type(error).__name__}: {error}"[:MAX_KEPT_CHARACTERS])
     with _lock:
         for record in records:
             record._append(tool, simple, *outcome, milliseconds)
+
+
+def _digests(value: Any, response: Response) -> tuple[bytes, ...]:
+    spellings = [response.text]
+    if not response.is_text:
+        spellings.append(str(value))
+        with contextlib.suppress(TypeError, ValueError, RecursionError):
+            spellings += [json.dumps(value, default=str, ensure_ascii=escaped) for escaped in (True, False)]
+    return tuple(map(digest, set(spellings)))

@@ -3,10 +3,10 @@
 import functools
 import inspect
 from collections.abc import Callable, Coroutine, Iterable, Mapping, Sized
-from enum import Enum
 from typing import Any, ParamSpec, Protocol, overload
 
 from groundtrace.errors import SettingsError
+from groundtrace.tools.admissions import Admission, admission_in
 from groundtrace.tools.response import Response
 from groundtrace.tools.wrapping import is_async
 
@@ -87,7 +87,8 @@ def reports_no_data(data_type: str, *, days: int | str | None = "days") -> _Deco
             bound = signature.bind(*args, **kwargs)
             bound.apply_defaults()
             period = bound.arguments.get(days) if isinstance(days, str) else days
-            return no_data_response(data_type, period if isinstance(period, int) else None)
+            nothing = no_data_response(data_type, period if isinstance(period, int) else None)
+            return nothing | {"detail": value} if admission else nothing
 
         def plain(*args: Any, **kwargs: Any) -> Any:
             return reply(function(*args, **kwargs), args, kwargs)
@@ -104,16 +105,3 @@ def reports_no_data(data_type: str, *, days: int | str | None = "days") -> _Deco
         return wrapper
 
     return decorate
-
-
-class Admission(Enum):
-    NO_DATA = "no data"
-    FAILURE = "failure"
-
-
-def admission_in(response: Response) -> Admission | None:
-    """Whether the result itself says that it found nothing, or failed. A bare `None` or `{}` says neither."""
-    data = response.data
-    if isinstance(data, dict) and data.get("error"):
-        return Admission.FAILURE
-    return Admission.NO_DATA if isinstance(data, dict) and data.get("has_data") is False else None

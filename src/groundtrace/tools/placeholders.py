@@ -33,6 +33,16 @@ _PATTERNS = [(f"a placeholder {kind}", hints, re.compile(pattern)) for kind, (hi
 _NUMBER_THAT_IS_NOT_ROUND = re.compile(r'": -?[0-9.]*[1-9][,}]')
 FEWEST_ROUND_NUMBERS = 3
 MAX_SEARCHED_CHARACTERS = 20_000
+ROUND_NUMBERS = "only round numbers"
+SHORT_RESULT = 200
+
+
+def placeholder_score(found: list[str], response: Response) -> float:
+    """Never enough to convict alone; from 0.55 up, enough beside an instant return."""
+    if len(found) > 1:
+        return 0.7 if len(found) == 2 else 0.8
+    # In a long result a placeholder is one entry among many. In a short one it is the answer.
+    return 0.55 if len(response.text) <= SHORT_RESULT and found != [ROUND_NUMBERS] else 0.4
 
 
 def placeholders_in(response: Response) -> list[str]:
@@ -48,7 +58,7 @@ def placeholders_in(response: Response) -> list[str]:
                 break
     worth_parsing = text.count("0") >= FEWEST_ROUND_NUMBERS and len(text) == len(response.text)
     if worth_parsing and not _NUMBER_THAT_IS_NOT_ROUND.search(text) and _all_round(response.data):
-        found.append("only round numbers")
+        found.append(ROUND_NUMBERS)
     return found
 
 

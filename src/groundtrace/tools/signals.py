@@ -10,9 +10,9 @@ import msgspec
 from groundtrace.config import unknown_name
 from groundtrace.config.profiles import DEFAULT_THRESHOLD, DEFAULT_WEIGHTS, ToolProfile, require_pattern
 from groundtrace.errors import SettingsError
+from groundtrace.tools.admissions import Admission, admission_in
 from groundtrace.tools.fields import field_paths
-from groundtrace.tools.no_data import Admission, admission_in
-from groundtrace.tools.placeholders import placeholders_in
+from groundtrace.tools.placeholders import placeholder_score, placeholders_in
 from groundtrace.tools.response import Response
 from groundtrace.tools.verdict import Signal, VerificationResult
 
@@ -22,8 +22,6 @@ TOO_FAST = (0.75, 1.0)
 TOO_SLOW = (0.3, 0.6)
 UNUSUAL = (0.0, 0.4)
 LEAST_MISSING_SCORE = 0.5
-# By the number of kinds found: one does not convict beside an instant return, two do, and none convicts alone.
-PLACEHOLDER_SCORES = (0.0, 0.4, 0.7, 0.8)
 MAX_QUOTED = 80
 
 Patterns = Iterable[str | re.Pattern[str]] | str | re.Pattern[str]
@@ -67,8 +65,8 @@ class Verifier:
         self._threshold = self._profile.threshold or DEFAULT_THRESHOLD
         self._weights = DEFAULT_WEIGHTS | self._profile.weights
 
-    def verify(self, value: Any, milliseconds: float | None, response: Response | None = None) -> VerificationResult:
-        response = response or Response(value)
+    def verify(self, value: Any, milliseconds: float | None) -> VerificationResult:
+        response = Response(value)
         spellings = response.spellings() if self._expected or self._forbidden else ()
         timing = None if milliseconds is None else self._latency(milliseconds)
         missing, mismatch = self._missing_fields(response), self._mismatch(spellings)
@@ -125,8 +123,7 @@ class Verifier:
                     reason = f"{match[0][:MAX_QUOTED]} matches the forbidden pattern {pattern.pattern}"
                     return "forbidden_pattern", 1.0, reason
         if self._profile.placeholders and (found := placeholders_in(response)):
-            score = PLACEHOLDER_SCORES[min(len(found), len(PLACEHOLDER_SCORES) - 1)]
-            return "forbidden_pattern", score, f"it holds {' and '.join(found)}"
+            return "forbidden_pattern", placeholder_score(found, response), f"it holds {' and '.join(found)}"
         return None
 
 
