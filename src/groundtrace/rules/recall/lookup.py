@@ -19,25 +19,6 @@ PACKAGING = r"[-_:@]v\d+(?:[.:]\d+)?|[-_:.](?:i?q\d\w*|b?fp?\d+|int\d)\b|(?<=\d)
 RELEASE = r"[-@_](?:20\d\d-?\d\d-?\d\d|\d\d-20\d\d|\d\d-\d\d|00\d|[012]\d{3})\b"
 NAME_PART = r"[a-z]+|\d+"
 FILLER = "instruct chat it hf gguf awq gptq latest preview exp meta open ai versatile instant free"
-    [
-        "instruct",
-        "chat",
-        "it",
-        "hf",
-        "gguf",
-        "awq",
-        "gptq",
-        "latest",
-        "preview",
-        "exp",
-        "meta",
-        "open",
-        "ai",
-        "versatile",
-        "instant",
-        "free",
-    ]
-)
 MAX_NAME = 200
 
 NameKey = tuple[tuple[str, ...], tuple[str, ...]]
