@@ -1,0 +1,100 @@
+"""Hands each decoded value to the format that it is in."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from groundtrace.config import unknown_name
+from groundtrace.conversation import Conversation, Message
+from groundtrace.errors import InputError
+from groundtrace.formats import exchanges
+from groundtrace.formats.base import DocumentFormat, Item, LogFormat, Record
+from groundtrace.formats.limits import TOO_DEEP, require_shallow
+from groundtrace.formats.messages import is_message
+from groundtrace.formats.place import Place
+from groundtrace.formats.registry import FORMATS, JSON_FORMATS
+from groundtrace.formats.shapes import Fields, describe, fields
+
+
+def require_known(format: str | None) -> None:
+    if format is not None and format not in FORMATS:
+        raise InputError(unknown_name("format", format, list(FORMATS)))
+
+
+def unknown_format(seen: str, format: str | None) -> str:
+    if format:
+        return f"this is not the {format} format: saw {seen}. Leave the format out to have it detected"
+    return f"unknown format: saw {seen}. Supported: {', '.join(FORMATS)}"
+
+
+class Reader:
+    """Reads the values of one input. A document is read at once; a log's records wait for `finish`."""
+
+    def __init__(self, format: str | None, has_documents: bool = False) -> None:
+        self._format, self._has_documents = format, has_documents
+        self._candidates = [entry for entry in JSON_FORMATS if format in (None, entry.name)]
+        self._logs: dict[LogFormat, list[Record]] = {}
+        self._asides: list[InputError] = []
+
+    @property
+    def is_gathering(self) -> bool:
+        return bool(self._logs or self._asides)
+
+    def add(self, value: Any, place: Place) -> Iterator[Item]:
+        try:
+            require_shallow(value)
+        except InputError as error:
+            yield place.error(error)
+        else:
+            yield from self._add(value, place)
+
+    def finish(self) -> Iterator[Item]:
+        if not any(log.has_asides for log in self._logs):
+            yield from self._asides
+        for log, records in self._logs.items():
+            yield from _placed(records[0][1], log.read, records)
+
+    def _add(self, value: Any, place: Place) -> Iterator[Item]:
+        if isinstance(value, Conversation):
+            yield value
+        elif not isinstance(value, list | tuple):
+            yield from self._add_object(fields(value), value, place)
+        elif self._is_message_list(value):
+            yield from self._add_object({"messages": value}, value, place)
+        elif any(self._format_of(fields(item)) or isinstance(item, list | Conversation) for item in value):
+            for number, item in enumerate(value, 1):
+                yield from self._add(item, place.of(item, number))
+        else:
+            yield place.error(unknown_format(f"a list that starts with {describe(value[0])}", self._format))
+
+    def _add_object(self, document: Fields, value: Any, place: Place) -> Iterator[Item]:
+        format = self._format_of(document)
+        if isinstance(format, DocumentFormat):
+            self._has_documents = True
+            yield from _placed(place, format.read, document, place)
+        elif format:
+            self._logs.setdefault(format, []).append((value, place))
+        elif "type" in document and not self._has_documents:
+            self._asides.append(place.error(unknown_format(describe(value), self._format)))
+        else:
+            yield place.error(unknown_format(describe(value), self._format))
+
+    def _format_of(self, document: Fields) -> DocumentFormat | LogFormat | None:
+        return next((format for format in self._candidates if format.matches(document)), None)
+
+    def _is_message_list(self, values: list[Any] | tuple[Any, ...]) -> bool:
+        for value in values:
+            item = fields(value)
+            if isinstance(value, Message) or is_message(item):
+                return True
+            if exchanges.matches(item) or self._format_of(item):
+                return False
+        return not values
+
+
+def _placed(place: Place, read: Callable[..., Iterable[Item]], *arguments: Any) -> Iterator[Item]:
+    try:
+        yield from read(*arguments)
+    except InputError as error:
+        yield place.error(error)
+    except RecursionError:
+        yield place.error(TOO_DEEP)

@@ -1,0 +1,98 @@
+"""What the parts of a message are read into, and how they are put together as messages."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from groundtrace.conversation import Message, Origin, Role, ToolCall
+from groundtrace.errors import InputError
+from groundtrace.formats.shapes import describe, keyword, label, to_text, unpacked
+
+ROLES: dict[str, Role] = {
+    **dict.fromkeys(("system", "developer"), "system"),
+    **dict.fromkeys(("user", "human", "customer"), "user"),
+    **dict.fromkeys(("assistant", "ai", "model", "gpt", "agent", "bot", "chatbot"), "assistant"),
+    **dict.fromkeys(("tool", "function", "observation", "ipython", "tool_result", "toolresult"), "tool"),
+    "context": "context",
+}
+
+
+class Gap(Struct, frozen=True):
+    """A part that the model saw and the log does not hold as text."""
+
+    why: str
+
+
+Piece = str | Gap | ToolCall | Message
+"""A `Message` is a part that stands alone, such as a result inside a user's turn."""
+
+
+def role_of(value: Any) -> Role:
+    role = ROLES.get(keyword(value))
+    if role is None:
+        raise InputError(f"the role is {describe(value)}; expected system, user, assistant or tool")
+    return role
+
+
+def tool_call(name: Any, arguments: Any, id: Any = None) -> ToolCall:
+    # Models do emit calls with an empty name, and the conversation goes on.
+    if (tool := "" if name == "" else label(name)) is None:
+        raise InputError("a tool call has no name")
+    if arguments is None or arguments == "":
+        arguments = {}
+    elif not isinstance(arguments, str | dict | list):
+        arguments = to_text(arguments)
+    return ToolCall(tool, unpacked(arguments), label(id))
+
+
+def assemble(role: Role, pieces: Iterable[Piece], origin: Origin | None = None) -> list[Message]:
+    """One message, or several where results stand between its parts."""
+    messages: list[Message] = []
+    run: list[Piece] = []
+    for piece in pieces:
+        if isinstance(piece, Message):
+            if any(part != "" for part in run):
+                messages.append(_joined(role, run, origin))
+            messages.append(replace(piece, origin=origin))
+            run = []
+        else:
+            run.append(piece)
+    if not messages or any(part != "" for part in run):
+        messages.append(_joined(role, run, origin))
+    return messages
+
+
+def _joined(role: Role, run: list[Piece], origin: Origin | None) -> Message:
+    text = "\n".join(piece for piece in run if isinstance(piece, str) and piece)
+    calls = tuple(piece for piece in run if isinstance(piece, ToolCall))
+    gap = next((piece.why for piece in run if isinstance(piece, Gap)), None)
+    return Message("assistant" if calls else role, text, calls, gap=gap, origin=origin)
+
+
+def with_tool_names(messages: Iterable[Message]) -> tuple[Message, ...]:
+    """Results that lack their tool's name take it from the call: by id, else the oldest unanswered one of the turn."""
+    named: list[Message] = []
+    by_id: dict[str | None, str] = {}
+    unanswered: dict[Any, str] = {}
+    previous = None
+    for message in messages:
+        if message.calls:
+            if previous != "assistant":
+                unanswered = {}
+            for number, call in enumerate(message.calls):
+                by_id[call.id] = unanswered[call.id or (len(named), number)] = call.name
+        elif message.role == "tool":
+            tool = message.tool
+            if message.call_id and message.call_id in by_id:
+                tool = tool or by_id[message.call_id]
+                unanswered.pop(message.call_id, None)
+            elif unanswered:
+                oldest = unanswered.pop(next(iter(unanswered)))
+                tool = tool or (None if message.call_id else oldest)
+            if tool != message.tool:
+                message = replace(message, tool=tool)
+        named.append(message)
+        previous = message.role
+    return tuple(named)
