@@ -1,0 +1,1 @@
+from tests.page.browser import browser, page  # noqa: F401
