@@ -6,7 +6,7 @@ import os
 import queue
 import signal
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
@@ -23,6 +23,10 @@ class CheckFailed(GroundtraceError):
     """The check crashed, ran out of time, or took its process with it."""
 
 
+class ProcessEnded(CheckFailed):
+    """The process died during the check."""
+
+
 class WorkersUnavailable(GroundtraceError):
     """No process could take the check, which is no fault of the conversation's."""
 
@@ -30,7 +34,7 @@ class WorkersUnavailable(GroundtraceError):
 class WorkerPool:
     """Unlike `ProcessPoolExecutor`, it can end one overdue job without failing the others."""
 
-    def __init__(self, size: int, settings: Settings, context: Sequence[tuple[str, str]] = ()) -> None:
+    def __init__(self, size: int, settings: Settings, context: Mapping[str, str]) -> None:
         self._workers = [_Worker(settings, dict(context)) for _ in range(size)]
         self._idle: queue.Queue[_Worker] = queue.Queue()
         for worker in self._workers:
@@ -80,7 +84,7 @@ class _Worker:
             self._stop()
             if self._closed:
                 raise WorkersUnavailable("the server is stopping") from None
-            raise CheckFailed(f"the checking process ended with status {self._process.exitcode}") from None
+            raise ProcessEnded(f"the checking process ended with status {self._process.exitcode}") from None
         if isinstance(result, GroundtraceError):
             raise result
         return result

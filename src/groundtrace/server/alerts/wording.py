@@ -9,7 +9,8 @@ from groundtrace.reporting.terminal import counted
 ALERT_SCHEMA = 1
 MASK = "•••"
 # Masking names what may pass, so that a detail which a rule adds later stays hidden.
-UNMASKED = ("id", "url", "time", "model", "tool", "rule", "severity", "message", "span", "fingerprint")
+# The fingerprint may not: it is a hash of the values, and short ones can be guessed from it.
+UNMASKED = ("id", "url", "time", "model", "tool", "rule", "severity", "message", "span")
 UNMASKED_DETAILS = ("lookalike_count", "closest_distance")
 SENSITIVE_GROUPS = ("key", "conversation")
 

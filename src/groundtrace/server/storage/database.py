@@ -4,6 +4,7 @@ import json
 import os
 import sqlite3
 import threading
+import time
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -19,6 +20,7 @@ from groundtrace.server.storage.schema import APPLICATION_ID, MIGRATIONS
 T = TypeVar("T")
 
 BUSY_SECONDS = 5
+DOUBT_SECONDS = 30
 MAX_LOG_BYTES = 64 * 2**20
 
 
@@ -32,6 +34,7 @@ class Database:
     def __init__(self, path: Path, migrations: Sequence[str] = MIGRATIONS) -> None:
         self.path = path.resolve()
         self._turn = threading.Lock()
+        self._failed_at: float | None = None
         self._owner = FileLock(f"{self.path}.lock", timeout=0, thread_local=False)
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -70,9 +73,23 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
-        with self._turn, self._writer:
-            self._writer.execute("BEGIN IMMEDIATE")
-            yield self._writer
+        with self._turn:
+            changes = self._writer.total_changes
+            try:
+                with self._writer:
+                    self._writer.execute("BEGIN IMMEDIATE")
+                    yield self._writer
+            except sqlite3.OperationalError:
+                self._failed_at = time.monotonic()
+                raise
+            if self._writer.total_changes > changes:
+                self._failed_at = None
+
+    @property
+    def writable(self) -> bool:
+        """False after a failed write, until one succeeds or it is time to let traffic try again."""
+        failed_at = self._failed_at
+        return failed_at is None or time.monotonic() - failed_at > DOUBT_SECONDS
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
@@ -80,12 +97,12 @@ class Database:
             db.execute("BEGIN")
             yield db
 
-    def empty_log(self) -> None:
-        """Deleted text stays in the write-ahead log until that is written over. If a reader is busy, do nothing."""
+    def empty_log(self) -> bool:
+        """Deleted text stays in the write-ahead log until that is written over. False if a reader is in the way."""
         with self._turn:
             self._writer.execute("PRAGMA busy_timeout = 0")
             try:
-                self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+                return not scalar(self._writer, "PRAGMA wal_checkpoint(TRUNCATE)")
             finally:
                 self._writer.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
 

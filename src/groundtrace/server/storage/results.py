@@ -31,7 +31,9 @@ def digest(*parts: Any) -> str:
 
 def history_digests(report: Report) -> list[str]:
     """For each length of the conversation, from none of it to all, a digest of its id and its messages so far."""
-    digests = [digest(report.id)]
+    origin = report.conversation.origin if report.conversation else None
+    # Where each turn is a trace of its own, a trace's id does not name the conversation.
+    digests = [digest(None if origin and origin.trace_id and origin.trace_id in report.id else report.id)]
     for message in report.conversation.messages if report.conversation else ():
         digests.append(digest(digests[-1], _content(message)))
     return digests
@@ -73,8 +75,7 @@ def record(
         db.execute("UPDATE conversations SET current = 0 WHERE subject = ?", (subject,))
     kept, new = False, []
     for report in reports:
-        digests = history_digests(report)
-        earlier = _faults_of_earlier_turns(db, subject, digests) if report.findings else set()
+        earlier = _faults_of_earlier_turns(db, subject, report) if report.findings else set()
         faults = [
             (name, position, finding, [route for route in settings.routes if matches(route, report, finding)])
             for name, position, finding in _faults(report)
@@ -86,7 +87,7 @@ def record(
             continue
         kept = True
         query = "INSERT INTO conversations (subject, digest, time, packed) VALUES (?, ?, ?, ?)"
-        conversation = db.execute(query, (subject, digests[-1], now, pack(report))).lastrowid
+        conversation = db.execute(query, (subject, history_digests(report)[-1], now, pack(report))).lastrowid
         for name, position, finding, routes in faults:
             columns = _columns(report, finding) | {"conversation": conversation, "position": position, "withdrawn": 0}
             if name in known:
@@ -104,11 +105,11 @@ def record(
     return Recorded(kept, new)
 
 
-def _faults_of_earlier_turns(db: sqlite3.Connection, subject: str, digests: list[str]) -> set[str]:
+def _faults_of_earlier_turns(db: sqlite3.Connection, subject: str, report: Report) -> set[str]:
     """A conversation that is sent again after each turn brings its old faults along."""
     query = """SELECT fault FROM findings JOIN conversations ON conversation = conversations.id
                WHERE digest IN (SELECT value FROM json_each(?)) AND subject != ? AND NOT withdrawn"""
-    return {fault for (fault,) in db.execute(query, (json.dumps(digests), subject))}
+    return {fault for (fault,) in db.execute(query, (json.dumps(history_digests(report)[:-1]), subject))}
 
 
 def _columns(report: Report, finding: Finding) -> dict[str, Any]:
