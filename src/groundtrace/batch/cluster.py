@@ -13,6 +13,7 @@ T = TypeVar("T")
 
 CONNECT_SECONDS = 10
 RECOUNT_SECONDS = 5
+OUR_VERSION = version("groundtrace")
 
 
 class Cluster(Executor):
@@ -28,8 +29,9 @@ class Cluster(Executor):
         # Dask takes an empty address as a wish to start a cluster of its own.
         if not address.strip():
             raise GroundtraceError("--cluster needs the address of a Dask scheduler, such as tcp://HOST:8786")
+        connect: Any = Client
         try:
-            self._client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            self._client: Any = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:
             raise GroundtraceError(
                 f"cannot reach a Dask scheduler at {address} ({error}). Give its address as tcp://HOST:PORT"
@@ -44,11 +46,12 @@ class Cluster(Executor):
             raise
 
     def _require_same_version(self) -> None:
-        ours = version("groundtrace")
         for worker, theirs in self._client.run(version, "groundtrace", on_error="return").items():
-            if isinstance(theirs, ImportError) or (isinstance(theirs, str) and theirs != ours):
+            if isinstance(theirs, ImportError) or (isinstance(theirs, str) and theirs != OUR_VERSION):
                 has = f"groundtrace {theirs}" if isinstance(theirs, str) else "no groundtrace"
-                raise GroundtraceError(f"the worker {worker} has {has}; install groundtrace {ours} on every worker")
+                raise GroundtraceError(
+                    f"the worker {worker} has {has}; install groundtrace {OUR_VERSION} on every worker"
+                )
 
     def capacity(self) -> int:
         if (now := time.monotonic()) >= self._recount_at:

@@ -60,7 +60,7 @@ def find_inputs(
             if isinstance(item, InputError):
                 found.setdefault(str(item), item)
             elif item.name == path or _identity(item.location) not in skipped:
-                found.setdefault(item.name, item)
+                found.setdefault(os.path.normpath(item.location), item)
     return list(found.values())
 
 
@@ -137,7 +137,7 @@ def _serves_ranges(system: Any, path: str) -> bool:
 
 def _file_system(url: str) -> tuple[Any, str]:
     try:
-        import fsspec
+        import fsspec  # type: ignore[import-untyped]
     except ImportError:
         raise MissingExtraError("Reading a URL", "cluster") from None
     system, path = fsspec.core.url_to_fs(url)

@@ -1,34 +1,73 @@
-import sys
+"""`groundtrace check`."""
+
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from groundtrace.cli.console import Colour, complain, stdout_style
+from groundtrace.cli.check_options import CheckOptions, FailOn, Output
+from groundtrace.cli.console import Colour, ColourOption
 
 
 def command(
-    paths: list[str],
-    output: Annotated[str, typer.Option()] = "text",
-    explain: Annotated[bool, typer.Option()] = False,
+    paths: Annotated[
+        list[str], typer.Argument(metavar="PATH", help="Files, folders, fsspec URLs, or - for standard input.")
+    ],
+    output: Annotated[Output, typer.Option(help="The form of the results on stdout.")] = Output.TEXT,
+    explain: Annotated[bool, typer.Option("--explain", help="Also show where each supported value came from.")] = False,
+    fail_on: Annotated[FailOn, typer.Option(help="The least that gives exit status 1.")] = FailOn.WARNING,
+    baseline: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Leave out the findings that this file holds.")
+    ] = None,
+    write_baseline: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Record this run's findings as known, and pass.")
+    ] = None,
+    context: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Evidence that the log lacks. May be repeated.")
+    ] = None,
+    config: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Settings. Default: the nearest groundtrace.toml.")
+    ] = None,
+    format: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The input's format. Default: told from its content.")
+    ] = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The agent's model, in place of what the log says.")
+    ] = None,
+    judge: Annotated[
+        str | None, typer.Option(metavar="local|MODEL", help="Have a model judge what the rules could not settle.")
+    ] = None,
+    judge_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="An OpenAI-compatible endpoint for the judge.")
+    ] = None,
+    judge_max_calls: Annotated[
+        int | None,
+        typer.Option(min=0, metavar="N", help="Stop calling the judge after N calls; the rest is unchecked."),
+    ] = None,
+    no_judge_cache: Annotated[
+        bool, typer.Option("--no-judge-cache", help="Neither reuse nor keep the judge's replies.")
+    ] = False,
+    jobs: Annotated[
+        int | None,
+        typer.Option("--jobs", "-j", min=1, metavar="N", help="Processes. Default: all cores, on a large input."),
+    ] = None,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster whose scheduler is here.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep results in this folder; run again to resume.")
+    ] = None,
+    progress: Annotated[
+        bool | None, typer.Option("--progress/--no-progress", help="Show progress. Default: on a terminal.")
+    ] = None,
+    colour: ColourOption = Colour.AUTO,
 ) -> None:
-    """Check conversations."""
-    from groundtrace.checker import Checker
-    from groundtrace.errors import InputError
-    from groundtrace.formats import read_paths
-    from groundtrace.reporting.jsonl import report_line
-    from groundtrace.reporting.text import ReportStream
-    from groundtrace.reporting.totals import Totals
+    """Check conversations against what their tools returned.
 
-    checker, totals, style = Checker(explain=explain), Totals(), stdout_style(Colour.AUTO)
-    render = report_line if output == "jsonl" else ReportStream(style, explain).render
-    for conversation in read_paths(paths):
-        if isinstance(conversation, InputError):
-            totals.add(conversation)
-            complain(conversation)
-            continue
-        report = checker.check(conversation)
-        totals.add(report)
-        sys.stdout.write(render(report))
-    if output != "jsonl":
-        print(totals.summary(style))
-    raise typer.Exit(totals.exit_status("warning"))
+    Exit status: 0 passed; 1 failed; 2 bad usage, unreadable input or a crashed rule.
+    """
+    options = CheckOptions(**locals())
+
+    from groundtrace.cli.check_run import run_check
+
+    raise typer.Exit(run_check(options))

@@ -1,0 +1,188 @@
+"""One run of `groundtrace check`: from its options to its output and exit status."""
+
+import hashlib
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from groundtrace.batch.executors import Executor, Processes
+from groundtrace.batch.inputs import find_inputs
+from groundtrace.batch.scan import Scan
+from groundtrace.batch.work import Job, Result
+from groundtrace.cli.check_options import CheckOptions, Output
+from groundtrace.cli.console import complain, stdout_style, tell
+from groundtrace.cli.progress import ProgressBar
+from groundtrace.config import load_settings, unknown_name
+from groundtrace.errors import GroundtraceError, InputError
+from groundtrace.findings import Report
+from groundtrace.formats import FORMATS
+from groundtrace.formats.files import decode_text
+from groundtrace.reporting.baseline import BaselineWriter, read_baseline, without_known
+from groundtrace.reporting.jsonl import report_line
+from groundtrace.reporting.terminal import counted
+from groundtrace.reporting.text import ReportStream
+from groundtrace.reporting.totals import TROUBLE, Totals
+
+if TYPE_CHECKING:
+    from groundtrace.batch.results_folder import ResultsFolder
+
+
+def run_check(options: CheckOptions) -> int:
+    with ExitStack() as cleanup:
+        return CheckRun(options, cleanup).run()
+
+
+class CheckRun:
+    def __init__(self, options: CheckOptions, cleanup: ExitStack) -> None:
+        """Everything that can be wrong with the options is found here, before the first result."""
+        self._options, self._totals, self._style = options, Totals(), stdout_style(options.colour)
+        self._known = read_baseline(options.baseline) if options.baseline else frozenset()
+        self._new_baseline = BaselineWriter(options.write_baseline) if options.write_baseline else None
+        job = _job(options)
+        executor = cleanup.enter_context(closing(_executor(options, job)))
+        self._folder: ResultsFolder | None = None
+        if options.out:
+            from groundtrace.batch import results_folder
+
+            folder = results_folder.ResultsFolder(options.out, self._digests(job))
+            self._folder = cleanup.enter_context(closing(folder))
+        inputs = find_inputs(options.paths, executor, _own_files(options))
+        self._scan = Scan(job, inputs, executor, self._folder.marks if self._folder else {})
+        self._bar = ProgressBar(self._scan.total_bytes, options.progress)
+        cleanup.callback(self._bar.hide)
+
+    def run(self) -> int:
+        options, totals = self._options, self._totals
+        self._write(self._reports())
+        if not totals.conversations:
+            if not totals.unreadable:
+                complain(f"found no conversation in {', '.join(options.paths)}")
+            return TROUBLE
+        if options.output is Output.TEXT:
+            print(totals.summary(self._style), flush=True)
+        elif totals.crashes:
+            complain(f"{counted(totals.crashes, 'check')} crashed; the results give the cause under `unchecked`")
+        if self._folder:
+            tell(f"The results are in {self._folder.results_path}. To summarise them: groundtrace stats {options.out}")
+        if self._new_baseline:
+            if totals.exit_status("never") == TROUBLE:
+                complain(f"{self._new_baseline.path} was not written, for part of the input went unchecked")
+            else:
+                tell(f"Wrote {counted(self._new_baseline.write(), 'finding')} to {self._new_baseline.path}.")
+            return totals.exit_status("never")
+        return totals.exit_status(options.fail_on.value)
+
+    def _write(self, reports: Iterable[Report]) -> None:
+        output = self._options.output
+        if output is Output.HTML:
+            from groundtrace.reporting.html import write_page
+
+            write_page(reports, sys.stdout)
+            return
+        render = report_line if output is Output.JSONL else ReportStream(self._style, self._options.explain).render
+        silent, shares_terminal = output is Output.TEXT and self._folder, sys.stdout.isatty()
+        for report in reports:
+            if not silent and (text := render(report)):
+                if shares_terminal:
+                    self._bar.hide()
+                sys.stdout.write(text)
+
+    def _reports(self) -> Iterator[Report]:
+        totals, folder = self._totals, self._folder
+        if folder and folder.marks:
+            yield from self._count(folder.earlier_results())
+            tell(f"Resuming after {counted(totals.conversations, 'conversation')}.")
+        for checked in self._scan:
+            if self._known:
+                checked = replace(checked, results=list(map(self._without_known, checked.results)))
+            if folder:
+                folder.add(checked)
+            yield from self._count(checked.results)
+            sys.stdout.flush()
+            self._bar.update(self._scan.done_bytes, totals.conversations, totals.verdicts["flagged"])
+        self._bar.hide()
+        if folder:
+            folder.checkpoint()
+
+    def _without_known(self, result: Result) -> Result:
+        return result if isinstance(result, InputError) else without_known(result, self._known)
+
+    def _count(self, results: Iterable[Result]) -> Iterator[Report]:
+        for result in results:
+            self._totals.add(result)
+            if isinstance(result, InputError):
+                self._bar.hide()
+                sys.stdout.flush()
+                complain(result)
+                continue
+            if self._new_baseline:
+                self._new_baseline.add(result)
+            yield result
+
+    def _digests(self, job: Job) -> dict[str, str]:
+        """What must stay the same for a resumed run's results to belong with the earlier ones."""
+        from importlib.metadata import version
+
+        decisive = {
+            "its paths": self._options.paths,
+            "its settings": replace(job.settings, folder=""),
+            "groundtrace's version": version("groundtrace"),
+            "--baseline": sorted(self._known),
+            "--context": job.context,
+            "--explain": job.explain,
+            "--format": job.format,
+            "--judge": job.judge,
+            "--model": job.model,
+        }
+        return {name: hashlib.sha256(ascii(value).encode()).hexdigest() for name, value in decisive.items()}
+
+
+def _job(options: CheckOptions) -> Job:
+    if options.format and options.format not in FORMATS:
+        raise GroundtraceError(unknown_name("format", options.format, list(FORMATS)))
+    return Job(
+        load_settings(options.config),
+        format=options.format,
+        context={str(path): _read_context(path) for path in options.context or ()},
+        model=options.model,
+        judge=options.judge,
+        judge_options={
+            "url": options.judge_url,
+            "max_calls": options.judge_max_calls,
+            "cache": not options.no_judge_cache,
+        },
+        explain=options.explain,
+        keep_conversations=options.output is not Output.JSONL and not options.out,
+    )
+
+
+def _read_context(path: Path) -> str:
+    try:
+        return decode_text(path.read_bytes(), str(path))
+    except OSError as error:
+        raise InputError(f"cannot read this --context file: {error.strerror}", str(path)) from None
+
+
+def _executor(options: CheckOptions, job: Job) -> Executor:
+    if options.cluster is not None:
+        from groundtrace.batch.cluster import Cluster
+
+        return Cluster(options.cluster, tell)
+    # Built now, so that a bad plugin or judge is reported at once, and forked workers start with it.
+    job.checker()
+    if options.judge:
+        # A judge has threads of its own, which a fork would lose, and they already use the cores.
+        return Processes(options.jobs or 1, may_fork=False)
+    return Processes(options.jobs)
+
+
+def _own_files(options: CheckOptions) -> list[str | Path | int]:
+    """What the run reads or writes for other ends, and so passes over inside a folder that it checks."""
+    named = [options.baseline, options.write_baseline, options.config, *(options.context or ())]
+    kept = [options.out / name for name in os.listdir(options.out)] if options.out else []
+    return [*filter(None, named), *kept, 1, 2]
