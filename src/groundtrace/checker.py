@@ -1,15 +1,27 @@
 """`check`, `Checker` and `Session`: the order of the steps."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from msgspec.structs import replace
 
+from groundtrace.claims import Reply
+from groundtrace.claims.pending import pending_claims
 from groundtrace.config import SettingsLike, load_settings
 from groundtrace.conversation import Message, ToolDefinition
-from groundtrace.findings import Finding, Report, Unchecked
+from groundtrace.errors import InputError
+from groundtrace.evidence import Evidence
+from groundtrace.findings import Finding, PendingClaim, Report, Support, Unchecked
 from groundtrace.formats import read_message, read_object
 from groundtrace.rules import RULES, Rule, Turn
+from groundtrace.rules.plugins import JUDGES_RULE, all_rules
+from groundtrace.rules.screening import apply_settings, digest, fault_of, fingerprint, is_covered
+from groundtrace.values import Value
+
+# How many values of the agent's last replies may serve as operands of a later sum.
+_EARLIER_VALUES = 40
 
 
 class Checker:
@@ -26,25 +38,32 @@ class Checker:
         explain: bool = False,
     ) -> None:
         self.settings = load_settings(settings)
-        self.rules = (*RULES, *rules)
-        self._model = model
+        self.rules = all_rules(self.settings, RULES, rules)
+        running = [rule for rule in self.rules if self.settings.rules.get(rule.name) != "off"]
+        self._rules_by_role = {role: [r for r in running if role in r.roles] for rule in running for role in rule.roles}
+        self._key_patterns = [re.compile(pattern) for pattern in self.settings.key_patterns]
+        texts = [context] if isinstance(context, str) else context
+        self._context = list(texts.items()) if isinstance(texts, Mapping) else [("context", text) for text in texts]
+        self._model, self._explain, self._judge = model, explain, None
+        if judge is not None and self.settings.rules.get(JUDGES_RULE) != "off":
+            from groundtrace.judges import load_judge
+
+            self._judge = load_judge(judge)
 
     def check(self, messages: Any, *, format: str | None = None, executions: Any = None) -> Report:
         """Check one conversation, in any supported format."""
-        [conversation] = read_object(messages, format)
+        conversations = read_object(messages, format)
+        if len(conversations) != 1:
+            raise InputError(f"this holds {len(conversations)} conversations; check them one at a time")
+        [conversation] = conversations
         session = self.session(
             conversation.id, tools=conversation.tools, model=conversation.model, executions=executions
         )
-        reports = [session.add(message) for message in conversation.messages]
-        return Report(
-            conversation.id,
-            tuple(finding for report in reports for finding in report.findings),
-            tuple(item for report in reports for item in report.unchecked),
-            sum(len(message.calls) for message in conversation.messages),
-            sum(message.role == "tool" for message in conversation.messages),
-            self._model or conversation.model,
-            conversation=conversation,
-        )
+        report = session._run(conversation.messages, keep=True)
+        if not any(message.role == "assistant" for message in conversation.messages):
+            nothing = Unchecked("there is no assistant message to check")
+            report = replace(report, unchecked=(*report.unchecked, nothing))
+        return replace(report, conversation=conversation)
 
     def session(
         self,
@@ -55,31 +74,179 @@ class Checker:
         executions: Any = None,
     ) -> "Session":
         """Start a conversation that is checked as it grows."""
-        return Session(self, id, self._model or model, executions)
+        return Session(self, id, tuple(tools), self._model or model, executions)
+
+
+@dataclass
+class _Found:
+    findings: list[Finding] = field(default_factory=list)
+    unchecked: list[Unchecked] = field(default_factory=list)
+    supports: list[Support] = field(default_factory=list)
+    pending: list[PendingClaim] = field(default_factory=list)
+    stamps: dict[int, tuple[str, Message]] = field(default_factory=dict)
+    """For each message with pending claims: what its fingerprints rest on, and the message."""
 
 
 class Session:
     """One growing conversation."""
 
-    def __init__(self, checker: Checker, id: str, model: str | None, executions: Any) -> None:
+    def __init__(
+        self, checker: Checker, id: str, tools: Sequence[ToolDefinition], model: str | None, executions: Any
+    ) -> None:
         self._checker, self._id, self._model, self._executions = checker, id, model, executions
         self._history: list[Message] = []
+        self._evidence = Evidence(tools, checker._key_patterns)
+        for name, text in checker._context:
+            self._evidence.add_context(name, text)
+        self._earlier: list[Value] = []
+        self._memory: dict[str, Any] = {}
+        self._first_seen: dict[tuple[object, ...], int] = {}
+        self._said = ""
 
     def check(self, draft: Any) -> Report:
         """Would this message pass? History is unchanged."""
-        found: list[Finding | Unchecked] = []
-        for message in read_message(draft):
-            turn = Turn(len(self._history), message, self._history, self._checker.settings, self._model)
-            turn.executions = self._executions
-            found += [x for rule in self._checker.rules if message.role in rule.roles for x in rule.check(turn)]
-        findings = tuple(item for item in found if isinstance(item, Finding))
-        return Report(self._id, findings, tuple(item for item in found if isinstance(item, Unchecked)))
+        messages = read_message(draft)
+        if all(message.role == "assistant" for message in messages[:-1]):
+            return self._run(messages, keep=False)
+        # Later parts of this draft rest on earlier ones, and evidence cannot be taken back: use a copy.
+        copy = Session(self._checker, self._id, [*self._evidence.tools.values()], self._model, self._executions)
+        for message in self._history:
+            copy._keep(copy._turn(len(copy._history), message), [])
+        copy._first_seen = dict(self._first_seen)
+        return copy._run(messages, keep=True)
 
     def add(self, message: Any) -> Report:
         """Check a message, and make it history."""
-        report = self.check(message)
-        self._history += read_message(message)
-        return replace(report, model=self._model)
+        return self._run(read_message(message), keep=True)
+
+    def _run(self, messages: Sequence[Message], *, keep: bool) -> Report:
+        found = _Found()
+        for index, message in enumerate(messages, len(self._history)):
+            turn = self._turn(index, message)
+            findings = self._examine(turn, found)
+            if keep and (problem := self._keep(turn, findings)):
+                found.unchecked.append(problem)
+        calls = sum(len(message.calls) for message in messages)
+        results = sum(message.role == "tool" for message in messages)
+        report = Report(
+            self._id, tuple(found.findings), tuple(found.unchecked), calls, results, self._model, tuple(found.supports)
+        )
+        return self._judged(report, found) if found.pending else report
+
+    def _turn(self, index: int, message: Message) -> Turn:
+        text = message.text if message.role == "assistant" else ""
+        reply = Reply(text, self._evidence, self._earlier, self._checker._key_patterns)
+        attempt = self._evidence.waiting_for(message) if message.role == "tool" else None
+        call, settings = attempt.call if attempt else None, self._checker.settings
+        return Turn(index, message, self._history, settings, reply, self._model, call, self._executions, self._memory)
+
+    def _examine(self, turn: Turn, found: _Found) -> list[Finding]:
+        checker, message = self._checker, turn.message
+        raw: list[Finding] = []
+        for rule in checker._rules_by_role.get(message.role, ()):
+            try:
+                raw += _apply(rule, turn, raw, found.unchecked)
+            except Exception as error:
+                found.unchecked.append(_crash(f"rule {rule.name}", error, turn.index, rule.name))
+        findings = self._screened(raw, message, self._said_with(message)) if raw else []
+        found.findings += findings
+        if message.role != "assistant":
+            return findings
+        if message.gap:
+            found.unchecked.append(Unchecked(f"this message is incomplete in the log ({message.gap})", turn.index))
+        try:
+            if checker._explain:
+                flagged = [finding.span for finding in raw if finding.span and finding.severity != "note"]
+                found.supports += [one for one in turn.supports if not is_covered(one.span, flagged)]
+            if checker._judge and message.text and not self._evidence.blind_spot(message):
+                found.pending += pending_claims(turn.index, turn.reply, findings)
+                found.stamps[turn.index] = self._said_with(message), message
+        except Exception as error:
+            found.unchecked.append(_crash("reading the claims", error, turn.index))
+        return findings
+
+    def _screened(self, findings: Iterable[Finding], message: Message, said: str) -> list[Finding]:
+        wanted = filter(None, (apply_settings(finding, self._checker.settings) for finding in findings))
+        return [
+            replace(
+                finding,
+                fingerprint=fingerprint(finding, said),
+                repeat_of=self._first_seen.get(fault_of(finding)),
+                origin=message.origin,
+            )
+            for finding in sorted(wanted, key=lambda finding: finding.span or (len(message.text), 0))
+        ]
+
+    def _said_with(self, message: Message) -> str:
+        if message.role not in ("user", "assistant"):
+            return self._said
+        # Formats differ in whether text and calls share a message, so each is folded in by itself.
+        said = digest(self._said, message.text.strip()) if message.text.strip() else self._said
+        for call in message.calls:
+            said = digest(said, call.name, call.arguments)
+        return said
+
+    def _keep(self, turn: Turn, findings: Iterable[Finding]) -> Unchecked | None:
+        message = turn.message
+        self._history.append(message)
+        self._said = self._said_with(message)
+        for finding in findings:
+            self._first_seen.setdefault(fault_of(finding), turn.index)
+        try:
+            if message.calls:
+                invented = [one.mention for one in turn.arguments if not one.mention.is_supported]
+                self._evidence.distrust(key for mention in invented for key in mention.value.keys)
+            if turn.reply.text:
+                numbers = [one.value for one in turn.reply.mentions if one.value.numbers and one.is_supported]
+                self._earlier = [*self._earlier, *numbers][-_EARLIER_VALUES:]
+            self._evidence.add(turn.index, message)
+        except Exception as error:
+            self._evidence.gap = f"message {turn.index} could not be read as evidence"
+            return _crash("reading the evidence", error, turn.index)
+        return None
+
+    def _judged(self, report: Report, found: _Found) -> Report:
+        from groundtrace.judges import review
+
+        assert self._checker._judge
+        report = review(self._checker._judge, report, found.pending)
+        findings: list[Finding] = []
+        for finding in report.findings:
+            if finding.fingerprint:
+                findings.append(finding)
+            else:
+                said, message = found.stamps[finding.message]
+                findings += self._screened([finding], message, said)
+        return replace(report, findings=tuple(findings))
+
+
+def _apply(rule: Rule, turn: Turn, earlier: Sequence[Finding], unchecked: list[Unchecked]) -> list[Finding]:
+    """One rule's findings, less those that an earlier rule has reported."""
+    if rule.reads_english and turn.reply.text and not turn.reply.is_english:
+        unchecked.append(
+            Unchecked("the reply is not in English, and this rule reads its wording", turn.index, rule.name)
+        )
+        return []
+    explained_before = len(turn.explained)
+    items = list(rule.check(turn))
+    if not items:
+        return []
+    reported = [finding for finding in earlier if finding.severity != "note"]
+    taken = [finding.span for finding in reported if finding.span] + turn.explained[:explained_before]
+    in_calls = {finding.text for finding in reported if not finding.span}
+    findings = []
+    for item in items:
+        if is_covered(item.span, taken) or (not item.span and item.text in in_calls):
+            continue
+        if isinstance(item, Unchecked):
+            unchecked.append(item)
+        else:
+            findings.append(item)
+    return findings
+
+
+def _crash(what: str, error: Exception, message: int, rule: str | None = None) -> Unchecked:
+    return Unchecked(f"{what} crashed: {type(error).__name__}: {error}", message, rule, crashed=True)
 
 
 def check(messages: Any, *, settings: SettingsLike = None, format: str | None = None, executions: Any = None) -> Report:

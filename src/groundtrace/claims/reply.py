@@ -36,7 +36,7 @@ class Reply:
         self.prose = without_markup(self.text)
         """The text with reasoning, code blocks and emphasis blanked out. Spans fit both."""
         self.tracer = Tracer(evidence, earlier)
-        self._key_patterns = key_patterns
+        self.key_patterns = key_patterns
 
     @cached_property
     def layout(self) -> Layout:
@@ -64,7 +64,7 @@ class Reply:
     def mentions(self) -> list[Mention]:
         """Every value with a digit or a mark in it, with the fields that hold it."""
         prose, index = self.prose, self.evidence.index
-        values = [value for value in with_own_keys(prose, self._key_patterns) if not self._numbers_an_item(value)]
+        values = [value for value in with_own_keys(prose, self.key_patterns) if not self._numbers_an_item(value)]
         if not SPELLED_WORDS.isdisjoint(self.vocabulary):
             values = sorted([*values, *spelled_numbers(prose)], key=lambda value: value.start)
         return [look_up(value, index) for value in values]
@@ -89,9 +89,9 @@ class Reply:
         found = [mention for mention in self.mentions if mention.records]
         for mention in self.mentions:
             value = mention.value
-            if value.kind is Kind.NUMBER and value.keys and (owners := index.owners(value.keys[0])):
-                if len(value.text) >= 3 or _is_called_id(self.prose, value):
-                    found.append(Mention(value, mention.fields, owners))
+            owners = index.owners(value.keys[0]) if value.kind is Kind.NUMBER and value.keys else None
+            if owners and (len(value.text) >= 3 or _is_called_id(self.prose, value)):
+                found.append(Mention(value, mention.fields, owners))
         if index.labels and not index.labels.keys().isdisjoint(self.vocabulary):
             found += self._labels()
         return sorted(found, key=lambda mention: mention.value.start)
@@ -157,7 +157,7 @@ class Reply:
         return not self.is_example(value)
 
     def _is_own_key(self, value: Value) -> bool:
-        return any(pattern.fullmatch(value.text) for pattern in self._key_patterns)
+        return any(pattern.fullmatch(value.text) for pattern in self.key_patterns)
 
     def is_example(self, value: Value) -> bool:
         line = self.layout.line_at(value.start)

@@ -44,6 +44,10 @@ class Attempt:
         effect = effect_of(self.tool)
         return effect_of(self.description.partition(" ")[0]) if effect is Effect.UNKNOWN else effect
 
+    @property
+    def is_write(self) -> bool:
+        return self.effect is Effect.WRITE
+
     @cached_property
     def arguments(self) -> list[tuple[str, Any]]:
         return list(leaves(self.call.arguments))

@@ -1,12 +1,16 @@
 """Decoded data to records and fields."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import Any
+
+from msgspec.structs import replace
 
 from groundtrace.decoding import NOT_DECODED, Row, decode, decode_literal
 from groundtrace.evidence.model import Document, Field, Record
 from groundtrace.evidence.readings import names_key, names_label, read_field
+from groundtrace.values.identifiers import read_key
 from groundtrace.values.value import Kind
 
 _MAX_DEPTH = 60
@@ -19,6 +23,20 @@ def build_records(document: Document, data: Any, arguments: Collection[str] = ()
         builder.add_items(None, "", "", data, 0)
     else:
         builder.add_record(None, "", "", data, 0)
+
+
+def add_own_keys(document: Document, patterns: Sequence[re.Pattern[str]]) -> None:
+    """Make whatever fits one of the user's key patterns a key of its record."""
+    for record in document.records:
+        for field in record.fields:
+            text = field.text
+            for match in (match for pattern in patterns for match in pattern.finditer(text) if match[0]):
+                key, reading = read_key(Kind.ID, text, *match.span()), field.reading
+                if all(key.keys != one.keys for one in reading.identities):
+                    others = [one for one in reading.values if one.end <= key.start or key.end <= one.start]
+                    identities, keys = (*reading.identities, key), (*reading.keys, *key.keys)
+                    field.reading = replace(reading, keys=keys, values=(*others, key), identities=identities)
+                    record.keys.setdefault(key.keys[0], key.text)
 
 
 @lru_cache(maxsize=10_000)

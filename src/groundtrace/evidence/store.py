@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 
 from groundtrace.conversation import FEEDBACK_MARKER, Message, ToolDefinition
@@ -14,7 +14,7 @@ from groundtrace.evidence.outcomes import classify
 from groundtrace.evidence.places import passage_of
 from groundtrace.evidence.prompts import read_prompt
 from groundtrace.evidence.readings import read_field, without
-from groundtrace.evidence.records import build_records
+from groundtrace.evidence.records import add_own_keys, build_records
 from groundtrace.evidence.verbs import Effect
 from groundtrace.findings import Passage
 from groundtrace.values.dates import as_date
@@ -25,8 +25,9 @@ _PRESENT = re.compile(r"today|current[ _]?(?:date|time|day)|\bnow\b|\bdate is\b"
 
 
 class Evidence:
-    def __init__(self, tools: Iterable[ToolDefinition] = ()) -> None:
+    def __init__(self, tools: Iterable[ToolDefinition] = (), key_patterns: Sequence[re.Pattern[str]] = ()) -> None:
         self.index = Index()
+        self._key_patterns = key_patterns
         self.tools = {tool.name: tool for tool in tools}
         self.documents: list[Document] = []
         self.results: list[Document] = []
@@ -38,6 +39,8 @@ class Evidence:
         self.today: date | None = None
         self.gap: str | None = None
         """Why the model may have seen more than the log holds."""
+        self.may_hide_calls = False
+        """Whether whole turns are missing from the log, and not only a part of some result."""
         self.has_data = False
         self.substitutes: dict[str, Record] = {}
         """By the key that a tool was asked for: the record that it returned, which has another key."""
@@ -45,6 +48,7 @@ class Evidence:
         self._waiting: list[Attempt] = []
         self._invented: set[str] = set()
         self._passages: list[Passage] = []
+        self._passage_by_record: dict[Record, Passage | None] = {}
         self._passages_done = 0
         self._wordings: dict[Document, str] = {}
         for tool in self.tools.values():
@@ -59,6 +63,7 @@ class Evidence:
     def add(self, position: int, message: Message) -> None:
         if message.gap and message.role != "assistant":
             self.gap = f"message {position} is incomplete in the log ({message.gap})"
+            self.may_hide_calls = self.may_hide_calls or (message.role != "tool" and "image" not in message.gap)
         if message.role == "assistant":
             for call in message.calls:
                 tool = self.tools.get(call.name)
@@ -94,15 +99,26 @@ class Evidence:
         named = (attempt for attempt in latest + waiting if attempt.tool == result.tool)
         return next(named, latest[0] if latest else None)
 
-    @property
-    def unanswered(self) -> list[Attempt]:
-        return self._waiting
+    def blind_spot(self, message: Message) -> str | None:
+        """Why the writer of `message` may have known more than the log shows."""
+        if self.gap or not self._waiting:
+            return self.gap
+        oldest = self._waiting[0]
+        # Parallel calls may be logged one to a message, ahead of all their results.
+        if message.calls and not any((one.message or 0) > oldest.message for one in self.documents[-1:]):
+            return None
+        return f"the result of {oldest.tool} (message {oldest.message}) is not in the log"
 
     def passages(self) -> tuple[Passage, ...]:
         for document in self.documents[self._passages_done :]:
-            self._passages += filter(None, map(passage_of, document.records))
+            self._passages += filter(None, map(self.passage, document.records))
         self._passages_done = len(self.documents)
         return tuple(self._passages)
+
+    def passage(self, record: Record) -> Passage | None:
+        if record not in self._passage_by_record:
+            self._passage_by_record[record] = passage_of(record)
+        return self._passage_by_record[record]
 
     def wording_of(self, document: Document) -> str:
         if document not in self._wordings:
@@ -189,6 +205,8 @@ class Evidence:
                         self.index.add_owner(identity, record)
 
     def _keep(self, document: Document) -> None:
+        if self._key_patterns and document.outcome is Outcome.DATA:
+            add_own_keys(document, self._key_patterns)
         self.documents.append(document)
         self.index.add(document)
         if document.is_result:

@@ -57,7 +57,7 @@ def verb_of(tool: str) -> str | None:
     verbs = [part for part in parts if part in _FAMILIES_BY_STEM]
     reads = [part for part in parts if part in READ_VERBS]
     # A name such as `order_lookup` starts with a noun that could be a verb.
-    is_noun = bool(verbs) and verbs[0] in _ALSO_NOUNS
+    is_noun = bool(verbs) and (verbs[0] in _ALSO_NOUNS or "get" in parts)
     if reads and (is_noun or not verbs or parts.index(reads[0]) < parts.index(verbs[0])):
         return reads[0]
     if parts and parts[-1] in _READ_NOUNS and (is_noun or not verbs):

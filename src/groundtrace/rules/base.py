@@ -3,10 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, ClassVar
 
+from groundtrace.claims import Reply
+from groundtrace.claims.arguments import Argument, read_arguments
+from groundtrace.claims.supports import supports_of
 from groundtrace.config import Settings
 from groundtrace.conversation import Message, Role, ToolCall
+from groundtrace.evidence import Evidence
 from groundtrace.findings import Finding, Severity, Source, Span, Support, Unchecked
 
 
@@ -18,15 +23,38 @@ class Turn:
     message: Message
     history: Sequence[Message]
     settings: Settings
+    reply: Reply
+    """The message's text as claims."""
     model: str | None = None
     call: ToolCall | None = None
     """For a tool result: the call that it answers."""
     executions: Any = None
     """The tool guard's record of real executions, when the user gave one."""
-    supports: list[Support] = field(default_factory=list)
-    """Where each of the message's supported values came from."""
     memory: dict[str, Any] = field(default_factory=dict)
     """Lasts as long as the session, for what a rule works out from `history`. Drafts must leave no trace in it."""
+    explained: list[Span] = field(default_factory=list)
+    """Stretches that a finding elsewhere accounts for. Later rules report nothing in them."""
+
+    @property
+    def evidence(self) -> Evidence:
+        return self.reply.evidence
+
+    @cached_property
+    def arguments(self) -> list[Argument]:
+        """The arguments of the message's calls that need a source."""
+        strict = self.settings.arguments_from_tools
+        return [one for call in self.message.calls for one in read_arguments(call, self.reply, strict)]
+
+    @cached_property
+    def supports(self) -> list[Support]:
+        """Where each of the message's supported values came from."""
+        return supports_of(self.index, self.reply, self.arguments)
+
+    def unless_blind(self, finding: Finding) -> Finding | Unchecked:
+        """A finding that rests on something being absent stands only if the log is complete."""
+        if reason := self.evidence.blind_spot(self.message):
+            return Unchecked(reason, finding.message, finding.rule, finding.span, finding.text)
+        return finding
 
 
 class Rule(ABC):

@@ -1,0 +1,47 @@
+"""The sentences that rules cannot settle, packed for a judge."""
+
+from collections.abc import Iterator, Sequence
+
+from groundtrace.claims.layout import Sentence
+from groundtrace.claims.reply import Reply
+from groundtrace.claims.scope import subjects
+from groundtrace.claims.stance import Stance
+from groundtrace.findings import Finding, PendingClaim, Span
+
+_NOT_A_CLAIM = Stance.QUESTION | Stance.PLAN | Stance.CONDITION | Stance.QUOTING
+_OWN_WORDS = ("i", "we", "let", "thank", "thanks", "sorry", "unfortunately")
+_MIN_WORDS = 3
+_RECORDS_IN_SCOPE = 40
+
+
+def pending_claims(message: int, reply: Reply, findings: Sequence[Finding]) -> Iterator[PendingClaim]:
+    """A sentence with an error in it is settled. One with a warning is handed on, whatever its stance."""
+    evidence = reply.evidence
+    question = evidence.question.text if evidence.question else ""
+    passages = evidence.passages()
+    for line in reply.layout.lines:
+        for sentence in line.sentences:
+            span = sentence.start, sentence.start + len(sentence.text.rstrip())
+            inside = [finding for finding in findings if finding.span and _overlap(finding.span, span)]
+            warnings = tuple(finding for finding in inside if finding.severity == "warning")
+            if any(finding.severity == "error" for finding in inside) or not (warnings or _asserts(sentence)):
+                continue
+            records = [one for record in next(subjects(reply, span[0])) for one in record.family()]
+            in_scope = tuple(filter(None, map(evidence.passage, dict.fromkeys(records[:_RECORDS_IN_SCOPE]))))
+            yield PendingClaim(message, span, reply.text[slice(*span)], question, in_scope, passages, warnings)
+
+
+def _overlap(one: Span, other: Span) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
+
+
+def _asserts(sentence: Sentence) -> bool:
+    line = sentence.line
+    if line.is_title or sentence.text.rstrip().endswith(":"):
+        return False
+    for clause in sentence.clauses:
+        # "I can't find it" is about the agent; "it has no parking" is about the data.
+        declines = clause.stance & Stance.DENIAL and any(word in _OWN_WORDS for word in clause.words[:2])
+        if not (clause.stance & _NOT_A_CLAIM or declines) and (len(clause.words) >= _MIN_WORDS or line.is_field):
+            return True
+    return False
