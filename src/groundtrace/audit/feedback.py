@@ -7,12 +7,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 from statistics import fmean
+from typing import BinaryIO
 
 from msgspec import Struct
 
 from groundtrace.audit.labels import Label, decode_label, latest
 from groundtrace.audit.statistics import Interval, cohen_kappa, wilson
 from groundtrace.errors import InputError
+from groundtrace.formats.files import read_json_values
 
 SQLITE_HEADER = b"SQLite format 3\0"
 
@@ -41,14 +43,20 @@ class FeedbackScore(Struct, frozen=True):
 
 def read_labels(path: Path) -> list[Label]:
     """The labels in the server's database, or in JSON Lines exported from it."""
-    data = b""
     with path.open("rb") as file:
-        if (head := file.read(len(SQLITE_HEADER))) != SQLITE_HEADER:
-            data = head + file.read()
-    labels = list(_in_database(path) if head == SQLITE_HEADER else _in_json(data, str(path)))
+        is_database = file.peek(len(SQLITE_HEADER)).startswith(SQLITE_HEADER)
+        labels = list(_in_database(path) if is_database else _in_json(file, str(path)))
     if not labels:
         raise InputError("there are no labels here yet; answer some findings on the server's pages first", str(path))
     return labels
+
+
+def _in_json(file: BinaryIO, name: str) -> Iterator[Label]:
+    for entry in read_json_values(file, name):
+        if isinstance(entry, InputError):
+            raise entry
+        line, value = entry
+        yield from (decode_label(each, name, line) for each in (value if isinstance(value, list) else [value]))
 
 
 def _in_database(path: Path) -> Iterator[Label]:

@@ -62,10 +62,11 @@ class Sampler:
             self._counts[marks] += 1
             # The ticket decides the draw, so an id made of the same digits would tell the strata apart.
             ticket, id = int(digest.hexdigest()[ID_DIGITS:], 16), f"item-{digest.hexdigest()[:ID_DIGITS]}"
-            item = Item(id, conversation.id, index, marks, origin=message.origin or conversation.origin)
             kept = self._candidates[marks]
-            if any(candidate.ticket == ticket for candidate in kept):
+            is_beaten = len(kept) == self._size and ticket < kept[0].ticket
+            if is_beaten or any(candidate.ticket == ticket for candidate in kept):
                 continue
+            item = Item(id, conversation.id, index, marks, origin=message.origin or conversation.origin)
             push = heapq.heappush if len(kept) < self._size else heapq.heappushpop
             push(kept, _Candidate(ticket, item, conversation))
 

@@ -207,7 +207,7 @@ def _far_off(rate: Rate) -> str:
 
 def _doubts(key: Key, agreement: Agreement, labelled: int) -> Iterator[str]:
     if missing := len(key.items) - labelled:
-        yield f"Left out, as blank or unsure: {missing:,} of {len(key.items):,} items. Hard items may differ from the rest."
+        yield f"Left out, as blank or unsure: {missing:,} of {len(key.items):,} items. They may differ from the rest."
     if agreement.labelled_twice < labelled:
         yield f"Only {agreement.labelled_twice:,} of the items have both labellers' labels; the others rest on one."
     if agreement.to_settle:

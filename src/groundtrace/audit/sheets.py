@@ -1,7 +1,6 @@
 """The labellers' sheets: written blind, and read back however a spreadsheet saved them."""
 
 import csv
-import io
 import random
 import re
 from collections.abc import Collection, Iterable, Sequence
@@ -16,7 +15,7 @@ from groundtrace.audit.sampling import Sample
 from groundtrace.audit.transcript import as_text, context_text, message_text
 from groundtrace.config import unknown_name
 from groundtrace.errors import GroundtraceError, InputError
-from groundtrace.formats.files import read_table
+from groundtrace.formats.files import decode_text, read_table
 
 Verdict = Literal["fault", "ok", "unsure"]
 
@@ -35,6 +34,7 @@ VERDICTS: dict[str, Verdict] = {
 # Excel holds 32,767 UTF-16 units a cell, and a character can take two.
 CELL_CHARACTERS = 16_000
 MISTAKES_SHOWN = 10
+WORKBOOK_HEADERS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 INSTRUCTIONS = """\
 Each row of your sheet is one message from an agent. `message` is what you judge, and `context` is all that the agent
@@ -136,4 +136,19 @@ def read_sheet(path: Path, items: Collection[str]) -> dict[str, Row]:
         mistakes[MISTAKES_SHOWN:] = [f"and {len(mistakes) - MISTAKES_SHOWN:,} more"]
     if mistakes:
         raise InputError("\n  ".join(mistakes), str(path))
+    return rows
+
+
+def _table(path: Path) -> list[tuple[int, dict[str, str]]]:
+    data = path.read_bytes()
+    if data.startswith(WORKBOOK_HEADERS):
+        raise InputError("this is a workbook under a .csv name; use Save As and choose CSV UTF-8", str(path))
+    table = read_table(decode_text(data, str(path)), {"item", "label"}.issubset, str(path))
+    if table is None:
+        raise InputError("no row names the columns `item` and `label`; put the header row back", str(path))
+    rows = []
+    for row in table:
+        if isinstance(row, InputError):
+            raise row
+        rows.append(row)
     return rows
