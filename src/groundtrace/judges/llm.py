@@ -78,7 +78,7 @@ class LlmJudge(Judge):
         if answer.verdict in ("supported", "contradicted"):
             if not terms(answer.quote):
                 return Ruling("unchecked", f'the verdict "{answer.verdict}" came without a quote')
-            source = next((p.source for p in shown.passages if find_quote(answer.quote, _labelled(p))), None)
+            source = next((p.source for p in shown.passages if _holds(p, answer.quote)), None)
             if source is None:
                 return Ruling("unchecked", f"its quote is not in the evidence: {excerpt(answer.quote)}")
             details["quote"] = answer.quote
@@ -89,6 +89,15 @@ class LlmJudge(Judge):
             start, end = _with_marks(words, answer.words, claim.text)
             return Ruling(ruling.verdict, ruling.reason, (claim.span[0] + start, claim.span[0] + end), source, details)
         return ruling
+
+
+def _holds(passage: Passage, quote: str) -> bool:
+    """A quote may begin in the label that we put before the passage, but the label alone is no evidence."""
+    if find_quote(quote, passage.text):
+        return True
+    labelled = _labelled(passage)
+    span = find_quote(quote, labelled)
+    return span is not None and span[1] > len(labelled) - len(passage.text)
 
 
 def _with_marks(span: tuple[int, int], words: str, text: str) -> tuple[int, int]:
@@ -102,7 +111,7 @@ def _evidence_for(claim: PendingClaim) -> _Shown:
     """The records in scope, then the closest of the rest that fit, in their original order."""
     passages = [piece for passage in dict.fromkeys((*claim.evidence, *claim.in_scope)) for piece in _pieces(passage)]
     in_scope = {passage.source for passage in claim.in_scope}
-    ranked = Index(passage.text for passage in passages).ranked(claim.text)
+    ranked = Index(terms(passage.text) for passage in passages).ranked(claim.text)
     # The best matches come before the scope, so that a large record in scope cannot crowd out a policy.
     wanted = dict.fromkeys([*ranked[:2], *(n for n in ranked if passages[n].source in in_scope), *ranked])
     chosen, room = [], EVIDENCE_CHARACTERS

@@ -47,8 +47,10 @@ def review(judge: Judge, report: Report, pending: Sequence[PendingClaim]) -> Rep
 def _unfit(judge: Judge, fitness: Fitness) -> str:
     if not fitness.answered:
         return f"judge {judge.name} answered none of {fitness.total} known-answer items: {fitness.failure}"
+    missing = fitness.total - fitness.answered
+    cause = f" ({missing} got no usable answer: {fitness.failure})" if missing else ""
     return (
-        f"judge {judge.name} is unfit: it got {fitness.right} of {fitness.total} known-answer items right. "
+        f"judge {judge.name} is unfit: it got {fitness.right} of {fitness.total} known-answer items right{cause}. "
         "It lowers no warning, and its verdicts should not be trusted; use a stronger model"
     )
 
