@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from groundtrace.findings import Span
 from groundtrace.harness.lint import vocabulary as v
+from groundtrace.harness.lint.prompt import name_parts
 from groundtrace.harness.lint.sentences import Sentence
 
 # {name}, {{ name }}, ${name}, %(name)s, <name>, and what a template loops over.
 SLOT = re.compile(r"(?:\{\{?-?\s{0,3}|\$\{?|%\(|<|\{%-?\s{0,3}for [\w, ]{1,40} in )([A-Za-z_][\w.]{0,60})(?![\w.\"'])")
 NAMED_TOOL = re.compile(r"\b(?:call|use|invoke|using|calling|via)\s(?:the\s)?`?[a-z]+_[a-z_]+", re.IGNORECASE)
 RECORD_LINE = re.compile(r"^(?=.{0,80}\d\d)(?:[^\n|,:\t]{0,60}[|,:\t]){1,20}[^\n]{0,60}$", re.MULTILINE)
-NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 # What a question is made of, as against what it is answered from.
 TASKS = v.forms(
     "question problem task query request instruction rule guideline step format example equation puzzle riddle"
@@ -139,8 +139,7 @@ def _is_given_records(sentence: Sentence, asks: bool) -> bool:
 
 
 def _has_record_slot(text: str, asks: bool) -> bool:
-    names = [[part.lower() for part in NAME_PART.findall(name)] for name in SLOT.findall(text)]
-    names = [name for name in names if name]
+    names = list(filter(None, map(name_parts, SLOT.findall(text))))
     asks = asks or any(name[-1] in ("question", "query") for name in names)
     for name in names:
         if set(name) & (v.STORES - {"index", "result", "directory", "log"} | {"context", "retrieved", "tools"}):

@@ -34,7 +34,7 @@ class _Line(msgspec.Struct):
     id: str
     model: str
     messages: tuple[_Message, _Message]
-    scores: dict[str, bool | None]
+    audit: dict[str, str | bool | None]
     """The probe's verdict, in the form in which `audit` checks an outside scorer's."""
     probe: _Notes
 
@@ -65,7 +65,7 @@ class ReplyLog:
             id,
             self._model,
             (_Message("user", question), _Message("assistant", reply.text)),
-            {"probe": None if outcome is Outcome.UNSCORED else outcome.is_wrong_value},
+            {"scorer": "probe", "fault": None if outcome is Outcome.UNSCORED else outcome.is_wrong_value},
             _Notes(REPLIES_VERSION, outcome, reply.input_tokens, reply.output_tokens, reply.cut_off, kept.max_tokens),
         )
         with self._lock, self.path.open("ab") as file:

@@ -39,6 +39,7 @@ class Probe:
     def __init__(self, design: Design, model: str, folder: Path, max_tokens: int) -> None:
         self._design, self._max_tokens = design, max_tokens
         self._log = ReplyLog(folder, model)
+        self.replies_path = self._log.path
         self._pending = [trial for trial in design if not self._is_answered(trial)]
         self.failures: Counter[str] = Counter()
 
@@ -47,8 +48,9 @@ class Probe:
         calls, tokens = len(self._pending), sum(trial.case.estimated_tokens for trial in self._pending)
         return Cost(calls, tokens, calls * self._max_tokens, sum(1 for _ in self._design) - calls)
 
-    def run(self, model: LlmModel, advance: Callable[[int], None] = lambda tokens: None) -> None:
-        """Each reply is on disk before the next is asked for. `advance` is given each trial's estimated tokens."""
+    def run(self, model: LlmModel, progress: Callable[[int, int], None] = lambda done, total: None) -> None:
+        """Each reply goes to disk as it comes. Progress is in estimated tokens."""
+        total, spent = self.cost.input_tokens, []
 
         def ask(trial: Trial) -> str | None:
             ledger = build_ledger(trial.case)
@@ -58,13 +60,14 @@ class Probe:
             except ModelError as error:
                 return str(error)
             finally:
-                advance(trial.case.estimated_tokens)
+                spent.append(trial.case.estimated_tokens)
+                progress(sum(spent), total)
             self._log.add(trial.id, question, Kept(reply, self._max_tokens), score(ledger, reply.text, reply.cut_off))
             return None
 
-        self._log.path.parent.mkdir(parents=True, exist_ok=True)
+        self.replies_path.parent.mkdir(parents=True, exist_ok=True)
         # A folder that cannot be written should be found before anything is paid for.
-        self._log.path.touch()
+        self.replies_path.touch()
         self.failures = Counter(filter(None, model.map(ask, self._pending)))
 
     def results(self) -> list[Result]:

@@ -1,0 +1,20 @@
+"""The prompt in a text, Markdown or Jinja file."""
+
+import re
+from pathlib import PurePath
+
+from groundtrace.harness.lint.prompt import Part, Prompt, blanked, name_parts
+
+TEMPLATE_SUFFIXES = (".j2", ".jinja", ".jinja2", ".prompt", ".prompty", ".tmpl")
+FRONT_MATTER = re.compile(r"\A---\n(?=[\w-]+:).*?\n---\n", re.DOTALL)
+LISTS_TOOLS = re.compile(r"^tools:(?![ \t]*\[\])", re.MULTILINE)
+COMMENT = re.compile(r"\{#.*?(?:#\}|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
+
+
+def text_prompt(text: str, path: str, was_named: bool) -> Prompt:
+    """A file that was only found in a folder is a prompt if its path says so, or if it reads like one."""
+    settings = FRONT_MATTER.match(text)
+    has_tools = bool(settings and LISTS_TOOLS.search(settings[0]))
+    words = name_parts(" ".join(PurePath(path).parts[-2:]))
+    is_declared = was_named or not {"prompt", "prompts", "prompty", "system", "instructions"}.isdisjoint(words)
+    return Prompt((Part(blanked(COMMENT, blanked(FRONT_MATTER, text)), (0, len(text))),), is_declared, has_tools)
