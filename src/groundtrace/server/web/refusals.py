@@ -10,6 +10,7 @@ from google.rpc import code_pb2, status_pb2  # type: ignore[import-untyped]
 from groundtrace.errors import GroundtraceError
 
 JSON = "application/json"
+JSON_LINES = "application/x-ndjson"
 PROTOBUF = "application/x-protobuf"
 TRACES_PATH = "/v1/traces"
 RETRY_AFTER = {"Retry-After": "2"}
@@ -18,6 +19,8 @@ STATUS_CODES = {
     403: code_pb2.PERMISSION_DENIED,
     408: code_pb2.DEADLINE_EXCEEDED,
     413: code_pb2.RESOURCE_EXHAUSTED,
+    429: code_pb2.RESOURCE_EXHAUSTED,
+    500: code_pb2.INTERNAL,
     503: code_pb2.UNAVAILABLE,
 }
 
