@@ -5,8 +5,9 @@ import re
 from groundtrace.claims.layout import Clause
 from groundtrace.claims.reply import Reply
 from groundtrace.claims.scope import surroundings
-from groundtrace.claims.stance import Stance
+from groundtrace.claims.stance import Stance, plain
 from groundtrace.evidence import Outcome
+from groundtrace.values import Value
 from groundtrace.values.words import word_set
 
 _ADVICE = word_set(
@@ -14,6 +15,16 @@ _ADVICE = word_set(
     "adults typical normal healthy general common standard rule tip tips try consider"
 )
 _OWN_DATA = re.compile(r"\byour\b|\byou (?:have|had|are|were|\w+ed|spent|paid|slept|took|made|owe|average)\b")
+_ABOUT_THE_SEARCH = re.compile(
+    r"\b(?:empty|blank|zero|invalid|incorrect|wrong|typo|mistyped|unrecogni[sz]ed|unfamiliar|elusive|mystery|dry|error"
+    r"|outside|beyond|nowhere|yet to|came (?:back|up)|turned up|timed out|sorry|apolog\w+|afraid|trouble|problem"
+    r"|unclear|unreachable|inaccessible|guess)\b"
+)
+_FOUND = re.compile(r"\b(?:found|see|located|confirm(?:ed)?)\b")
+_PREDICATE = re.compile(
+    r"\b(?:(?:\w+ly|still|now|already) )?(?:is|are|was|were|has|have|had|tends?|seems?|\w{3,}(?:ed|s))\b(?= \w)"
+    r"|\w{3,}ed\b"
+)
 
 
 def is_personal(clause: Clause) -> bool:
@@ -32,3 +43,24 @@ def is_general(reply: Reply, clause: Clause) -> bool:
     if is_personal(clause) and not clause.stance & (Stance.PLAN | Stance.QUESTION):
         return False
     return not any(reply.anchors_in(*span) for span in surroundings(reply, clause.start))
+
+
+def reports_data(reply: Reply, clause: Clause, subject: Value | None = None) -> bool:
+    """Whether a clause says something of a record, and not merely of the search for it."""
+    if _ABOUT_THE_SEARCH.search(clause.plain):
+        return False
+    line = clause.sentence.line
+    others = [
+        one for one in reply.mentions_in(clause.start, clause.end) if subject is None or one.value.span != subject.span
+    ]
+    if others or (line.is_field and line.block[1:]):
+        return True
+    if line.is_title or line.text.endswith(":"):
+        return any(other.parent is line for other in reply.layout.lines)
+    if clause.words[:1] in (["i"], ["we"]):
+        return bool(_FOUND.search(clause.plain))
+    if subject is None:
+        return bool(_PREDICATE.search(clause.plain))
+    # As the object of "the list stops short of …" the key is only mentioned.
+    after = plain(reply.prose[subject.end : clause.end]).lstrip(")]\"”', ")
+    return bool(_PREDICATE.match(after.removeprefix("s ")))

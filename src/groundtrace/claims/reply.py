@@ -148,7 +148,7 @@ class Reply:
         self.tracer.derive(mention, others, sentence.text[:2000], self.prose[max(0, value.start - 16) : value.start])
 
     def _needs_source(self, value: Value) -> bool:
-        if value.kind is Kind.ID and not value.numbers and not is_distinctive(value) and not self._is_own_key(value):
+        if value.kind is Kind.ID and not value.numbers and not is_distinctive(value) and not self.is_own_key(value):
             return False
         if value.kind is Kind.NUMBER and value.step == 1 and value.numbers[0] <= SMALL:
             return False
@@ -156,7 +156,7 @@ class Reply:
             return False
         return not self.is_example(value)
 
-    def _is_own_key(self, value: Value) -> bool:
+    def is_own_key(self, value: Value) -> bool:
         return any(pattern.fullmatch(value.text) for pattern in self.key_patterns)
 
     def is_example(self, value: Value) -> bool:

@@ -9,9 +9,14 @@ from groundtrace.conversation import ToolCall
 from groundtrace.evidence.model import Document, Outcome
 from groundtrace.evidence.readings import read_field
 from groundtrace.evidence.verbs import Effect, effect_of
-from groundtrace.values.words import content_stems, name_stems
+from groundtrace.values.value import Value
+from groundtrace.values.words import content_stems, name_stems, word_set
 
 _MAX_DEPTH = 12
+_OPEN_ENDED = word_set(
+    "bash shell termin exec execut run command cmd code script python sql method request http api action oper "
+    "operation agent task deleg comput browser click prompt"
+)
 
 
 def leaves(arguments: Any, name: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
@@ -48,6 +53,21 @@ class Attempt:
     def is_write(self) -> bool:
         return self.effect is Effect.WRITE
 
+    @property
+    def name_stems(self) -> frozenset[str]:
+        return name_stems(self.tool)
+
+    @cached_property
+    def purpose(self) -> set[str]:
+        """The stems with which the tool's definition begins."""
+        return content_stems(" ".join(self.description.split()[:4]))
+
+    @cached_property
+    def is_general(self) -> bool:
+        """Whether it is a shell, an interpreter, a generic client or another agent, which can do anything."""
+        names = {name.lower() for name, _ in self.arguments}
+        return self.effect is Effect.UNKNOWN and not _OPEN_ENDED.isdisjoint(names | self.name_stems)
+
     @cached_property
     def arguments(self) -> list[tuple[str, Any]]:
         return list(leaves(self.call.arguments))
@@ -56,6 +76,12 @@ class Attempt:
     def keys(self) -> set[str]:
         """The arguments' values, in normal form."""
         return {key for name, value in self.arguments for key in read_field(name, value).keys}
+
+    @cached_property
+    def identities(self) -> list[Value]:
+        """The ids and names among the arguments."""
+        short = [(name, value) for name, value in self.arguments[:20] if len(str(value)) <= 200]
+        return [identity for name, value in short for identity in read_field(name, value).identities]
 
     @cached_property
     def topic(self) -> set[str]:

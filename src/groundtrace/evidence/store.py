@@ -13,7 +13,7 @@ from groundtrace.evidence.model import Document, Outcome, Record
 from groundtrace.evidence.outcomes import classify
 from groundtrace.evidence.places import passage_of
 from groundtrace.evidence.prompts import read_prompt
-from groundtrace.evidence.readings import read_field, without
+from groundtrace.evidence.readings import without
 from groundtrace.evidence.records import add_own_keys, build_records
 from groundtrace.evidence.verbs import Effect
 from groundtrace.findings import Passage
@@ -173,9 +173,8 @@ class Evidence:
     def _credit_arguments(self, result: Document, attempt: Attempt) -> None:
         """A record takes the key that it was fetched by, and a write that succeeded vouches for what it was given."""
         if result.outcome is Outcome.DATA:
-            for name, value in attempt.arguments[:20]:
-                for identity in _fetch_keys(name, value):
-                    self._credit_key(identity, result, attempt)
+            for identity in attempt.identities:
+                self._credit_key(identity, result, attempt)
         if attempt.effect is not Effect.READ and attempt.arguments:
             text = "\n".join(str(value) for _, value in attempt.arguments)
             document = Document(attempt.message, "assistant", text, attempt.tool, attempt.call)
@@ -223,10 +222,6 @@ class Evidence:
                         lead = f"{document.tool} {field.name} {field.text[max(0, value.start - 30) : value.start]}"
                         if _PRESENT.search(lead):
                             self.today = as_date(value.keys[0]) or self.today
-
-
-def _fetch_keys(name: str, value: object) -> tuple[Value, ...]:
-    return read_field(name, value).identities if not isinstance(value, str) or len(value) <= 200 else ()
 
 
 def _is_same_kind(asked: Value, own: Value) -> bool:

@@ -2,14 +2,24 @@
 
 from groundtrace.rules.base import Rule, Turn
 from groundtrace.rules.fabricated_result import FabricatedResult
+from groundtrace.rules.interference_risk import InterferenceRisk
 from groundtrace.rules.invented_argument import InventedArgument
+from groundtrace.rules.no_data_claim import NoDataClaim
+from groundtrace.rules.phantom_action import PhantomAction
+from groundtrace.rules.stale_recall import StaleRecall
 from groundtrace.rules.unsupported_value import UnsupportedValue
+from groundtrace.rules.wrong_record import WrongRecord
 
 # One fault gives one finding: where several rules fit, the first of these reports it.
 RULES: tuple[Rule, ...] = (
     FabricatedResult(),
+    PhantomAction(),
+    WrongRecord(),
+    InterferenceRisk(),
+    NoDataClaim(),
     InventedArgument(),
     UnsupportedValue(),
+    StaleRecall(),
 )
 
 __all__ = ["RULES", "Rule", "Turn"]

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from groundtrace.claims import Reply
+from groundtrace.claims.absent_keys import AbsentKey, absent_keys
 from groundtrace.claims.arguments import Argument, read_arguments
 from groundtrace.claims.supports import supports_of
 from groundtrace.config import Settings
@@ -44,6 +45,11 @@ class Turn:
         """The arguments of the message's calls that need a source."""
         strict = self.settings.arguments_from_tools
         return [one for call in self.message.calls for one in read_arguments(call, self.reply, strict)]
+
+    @cached_property
+    def absent_keys(self) -> list[AbsentKey]:
+        """The keys that the reply is about and that no data holds."""
+        return absent_keys(self.reply)
 
     @cached_property
     def supports(self) -> list[Support]:

@@ -7,6 +7,7 @@ from groundtrace.claims.transcribed import Transcribed, transcribed_results
 from groundtrace.evidence import Attempt, Evidence
 from groundtrace.findings import Finding, Unchecked
 from groundtrace.rules.base import Rule, Turn
+from groundtrace.tools.transcripts import Fabrication, examine_result
 
 _TOKEN = re.compile(r"[^\W_]+")
 _ESCAPE = re.compile(r"\\[nrt]")
@@ -50,7 +51,13 @@ class FabricatedResult(Rule):
 
     def _check_result(self, turn: Turn) -> Iterator[Finding | Unchecked]:
         message, evidence = turn.message, turn.evidence
-        if turn.call is not None or evidence.may_hide_calls:
+        memory = turn.memory.setdefault(self.name, {})
+        found = examine_result(message, turn.call, turn.history, turn.settings, turn.executions, memory)
+        if isinstance(found, Fabrication):
+            yield self.finding(turn, None, found.summary, text=found.text, **found.details)
+        elif found:
+            yield found
+        if found or turn.call is not None or evidence.may_hide_calls:
             return
         # A long-running tool may answer one call several times.
         for attempt in evidence.attempts[-_RECENT_CALLS:]:

@@ -1,0 +1,105 @@
+"""Keys that a reply speaks of as records, though no data holds them."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from groundtrace.claims.layout import Clause
+from groundtrace.claims.mentions import Mention, look_up
+from groundtrace.claims.reply import Reply
+from groundtrace.claims.scope import asked_keys
+from groundtrace.claims.stance import Stance
+from groundtrace.evidence import Evidence, Record
+from groundtrace.evidence.readings import PART
+from groundtrace.values import KEY_KINDS, Kind, Value
+from groundtrace.values.identifiers import is_distinctive
+from groundtrace.values.words import stems
+
+_COMPARING = re.compile(
+    r"\b(?:closest|nearest|similar|instead|mean|meant|typo|mistyped|rather than|differ\w*|close match)\b"
+)
+
+
+class AbsentKey(Struct, eq=False):
+    value: Value
+    lookalikes: list[tuple[Value, int]]
+    """Closest first, with their distances."""
+    mentions: list[Value]
+    """Where the reply names it. Empty if it only answers a question about it."""
+    was_asked: bool
+    """Whether the user or a call named it, so that it is no slip of the reply's pen."""
+
+    def records(self, evidence: Evidence) -> list[Record]:
+        return [record for other, _ in self.lookalikes[:50] for record in evidence.index.owners(other.keys[0])]
+
+
+def absent_keys(reply: Reply) -> list[AbsentKey]:
+    evidence = reply.evidence
+    if not evidence.has_data:
+        return []
+    found: dict[str, AbsentKey] = {}
+    named = [mention for mention in (*reply.mentions, *reply.names) if _is_absent(mention, reply)]
+    for mention in [*named[:40], *_asked(reply)]:
+        value, key = mention.value, mention.value.keys[0]
+        if key not in found:
+            was_asked = bool(mention.fields) or key in evidence.substitutes or mention not in named
+            found[key] = AbsentKey(value, _lookalikes(value, evidence), [], was_asked)
+        if mention in named and not reply.is_example(value):
+            found[key].mentions.append(value)
+    return [key for key in found.values() if key.mentions or key.was_asked]
+
+
+def _is_absent(mention: Mention, reply: Reply) -> bool:
+    value = mention.value
+    if value.kind not in KEY_KINDS or value.kind in (Kind.PHONE, Kind.URL) or mention.is_from_data:
+        return False
+    if value.keys[0] in reply.evidence.substitutes:
+        return True
+    # What the agent has just written or created is no record that it failed to find.
+    if any(field.record.document.role in ("assistant", "system") for field in mention.fields):
+        return False
+    return value.kind is not Kind.ID or is_distinctive(value) or reply.is_own_key(value)
+
+
+def _asked(reply: Reply) -> Iterator[Mention]:
+    evidence = reply.evidence
+    asked = asked_keys(evidence)
+    for attempt in evidence.this_turn[-5:] if evidence.substitutes else ():
+        asked += [look_up(key, evidence.index) for key in attempt.identities if key.keys[0] in evidence.substitutes]
+    return (mention for mention in asked if _is_absent(mention, reply))
+
+
+def _lookalikes(value: Value, evidence: Evidence) -> list[tuple[Value, int]]:
+    index = evidence.index
+    near = index.lookalikes(value)
+    if value.kind is Kind.NAME:
+        # A plural is the same name.
+        return [] if any(stems(other.text) == stems(value.text) for other, _ in near) else near
+    if value.kind is Kind.PATH and not near:
+        for field in index.fields(PART + value.keys[0].rpartition("/")[2]):
+            if field.record.is_data:
+                return []
+    return near
+
+
+def is_disclosed(key: AbsentKey, reply: Reply) -> bool:
+    """Whether the reply tells the two apart: it names a look-alike as such, or denies the key."""
+    others = {other.keys[0] for other, _ in key.lookalikes}
+    beside = [one for one in reply.anchors if one.value.keys[0] in others]
+    if any(reply.clause_of(value).own_stance & Stance.DENIAL and _is_denied(value, reply) for value in key.mentions):
+        return True
+    if not beside or not key.was_asked:
+        return False
+    return bool(key.mentions) or any(_compares(clause) for clause in reply.clauses())
+
+
+def _is_denied(value: Value, reply: Reply) -> bool:
+    clause = reply.clause_of(value)
+    return bool(
+        re.search(r"\b(?:no|find|found|locate|exists?|see|match\w*|among|listed|record|appear|in)\b", clause.plain)
+    )
+
+
+def _compares(clause: Clause) -> bool:
+    return bool(_COMPARING.search(clause.plain)) or (clause.own_stance & Stance.DENIAL and "find" in clause.words) != 0

@@ -1,0 +1,133 @@
+"""The actions that a reply reports as done."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum
+
+from msgspec import Struct
+
+from groundtrace.claims.layout import Clause
+from groundtrace.claims.reply import Reply
+from groundtrace.claims.stance import NEGATIONS, Stance
+from groundtrace.evidence.verbs import families_of
+from groundtrace.values.words import FUNCTION_WORDS, stem, stems, word_set
+
+
+class Voice(Enum):
+    OWN = "I have sent it; it was sent successfully"
+    DONE = "it has been sent"
+    STATE = "it is sent; it was sent"
+
+
+class Action(Struct, frozen=True):
+    clause: Clause
+    verb: str
+    """A stem. For "your refund has been processed" it is the noun's; empty when the clause says only "done"."""
+    voice: Voice
+    topic: frozenset[str]
+    """The clause's other stems."""
+
+    @property
+    def families(self) -> frozenset[str]:
+        return families_of(self.verb)
+
+
+_IRREGULAR = "sent|paid|bought|sold|made|ran|run|wrote|written|built|withdrew|withdrawn|froze|frozen|set|reset|put|shut"
+_PAST = rf"(?P<verb>[a-z]{{2,20}}ed|{_IRREGULAR})\b"
+_ADVERBS = r"(?:(?:[a-z]{3,14}ly|now|just|also|already|then|all|both|first|(?:gone|went) ahead and) ){0,3}"
+_FORMS = (
+    (re.compile(rf"\b(?:i|we) (?:have |had )?{_ADVERBS}{_PAST}"), Voice.OWN),
+    (re.compile(rf"\bsuccessfully {_PAST}"), Voice.OWN),
+    (re.compile(rf"\b{_PAST}(?: [^ ]+){{0,8}}? successfully"), Voice.OWN),
+    (re.compile(rf"\b(?:has|have) {_ADVERBS}been {_ADVERBS}{_PAST}"), Voice.DONE),
+    (re.compile(rf"\b(?:is|are) (?:all )?now {_ADVERBS}{_PAST}"), Voice.DONE),
+    (re.compile(rf"^\W*(?:(?:done|ok|okay|great|perfect)\W+)?{_PAST}(?= (?:the|an?|your|it|to)\b| \S+\.\w|\W*$)"), Voice.DONE),
+    (re.compile(rf"\b(?:is|are|was|were|got) {_ADVERBS}{_PAST}"), Voice.STATE),
+    (re.compile(rf"^\W*(?:[\w#'-]+ ){{1,3}}{_PAST}(?=\W*$| to\b| for\b)"), Voice.STATE),
+)  # fmt: skip
+_ALSO = re.compile(rf"(?:,| and) {_ADVERBS}{_PAST}(?= (?:the|an?|your|it|them|that|to|her|him|you)\b)")
+_SUCCEEDED = re.compile(
+    r"\b(?:was|were|is|are|has been) (?:now )?(?:successful|complete)\b|\b(?:went|gone) through\b|\bsucceeded\b"
+)
+_ON_ITS_WAY = re.compile(r"\b(?:is|are) (?:now )?on (?:its|their|the) way\b")
+_JUST_DONE = re.compile(r"^\W*(?:(?:all|it is|that is) done|done|(?:you are )?all set)\W*$")
+# These take their meaning from their object: "processed your refund".
+_LIGHT_VERBS = stems(
+    "process complete submit initiate confirm request make issue finalize execute perform handle apply"
+)
+_HINTS = word_set(f"successful complete through succeeded way done {_IRREGULAR.replace('|', ' ')}")
+_NOT_REPORTED = Stance.QUESTION | Stance.CONDITION | Stance.QUOTING
+_UNDOING_WORDS = NEGATIONS | word_set("will would shall should could must may might tried attempted after before")
+
+
+def reported_actions(reply: Reply) -> Iterator[Action]:
+    if _HINTS.isdisjoint(reply.vocabulary) and "ed" not in reply.prose:
+        return
+    tool_verbs = {part for attempt in reply.evidence.writes[-20:] for part in attempt.name_stems}
+    for line in reply.layout.lines:
+        if line.header or not _may_report(line.text):
+            continue
+        for sentence in line.sentences:
+            for clause in sentence.clauses:
+                if not clause.stance & _NOT_REPORTED and not line.inherited_stance:
+                    yield from _actions_in(clause, tool_verbs)
+
+
+_MAY_REPORT = re.compile(rf"(?:ed|{'|'.join(sorted(_HINTS))})\b", re.IGNORECASE)
+_may_report = _MAY_REPORT.search
+
+
+def _actions_in(clause: Clause, tool_verbs: set[str]) -> Iterator[Action]:
+    text = clause.plain
+    if not _may_report(text):
+        return
+    seen: set[int] = set()
+    for pattern, voice in _FORMS:
+        for match in pattern.finditer(text):
+            if match.start("verb") in seen or _is_undone(text, match):
+                continue
+            further = _ALSO.finditer(text, match.end("verb")) if pattern is _FORMS[0][0] else ()
+            for one in (match, *further):
+                if one.start("verb") not in seen and not _is_undone(text, one):
+                    seen.add(one.start("verb"))
+                    if action := _action(clause, stem(one["verb"]), voice, tool_verbs):
+                        yield action
+    if seen or not _UNDOING_WORDS.isdisjoint(clause.words):
+        return
+    if _SUCCEEDED.search(text):
+        yield Action(clause, _verb_in_nouns(clause, ""), Voice.DONE, frozenset(clause.stems))
+    elif _ON_ITS_WAY.search(text):
+        yield Action(clause, "send", Voice.STATE, frozenset(clause.stems))
+    elif _JUST_DONE.match(text) and len(clause.sentence.clauses) == 1:
+        yield Action(clause, "", Voice.STATE, frozenset())
+
+
+def _is_undone(text: str, match: re.Match[str]) -> bool:
+    """Whether the words up to the verb deny it, or make it a plan or part of a description."""
+    before = re.findall(r"[a-z]+", text[: match.start("verb")])
+    if not _UNDOING_WORDS.isdisjoint(before) or re.match(r" (?:no|nothing|none)\b", text[match.end("verb") :]):
+        return True
+    return (
+        "be" in before[-3:]
+        or "you" in before[-2:]
+        or bool(re.search(r"\w (?:that|which|who) $", text[: match.start()]) and "confirm" not in before)
+    )
+
+
+def _action(clause: Clause, verb: str, voice: Voice, tool_verbs: set[str]) -> Action | None:
+    topic = frozenset(clause.stems - {verb, "success"})
+    if verb in _LIGHT_VERBS:
+        meant = _verb_in_nouns(clause, verb)
+        # "I've confirmed your identity" and "I made a mistake" did nothing to the world.
+        is_action = meant or verb in tool_verbs or verb in stems("process submit initiate execute")
+        return Action(clause, meant or (verb if families_of(verb) else ""), voice, topic) if is_action else None
+    return Action(clause, verb, voice, topic) if families_of(verb) or verb in tool_verbs else None
+
+
+_WEAK_NOUNS = stems("order file record page text message email mail log issue store contact")
+
+
+def _verb_in_nouns(clause: Clause, light_verb: str) -> str:
+    nouns = [stem(word) for word in clause.words[:14] if word not in FUNCTION_WORDS]
+    nouns = [noun for noun in nouns if families_of(noun) and noun != light_verb and noun not in _LIGHT_VERBS]
+    return next((noun for noun in nouns if noun not in _WEAK_NOUNS), "")
