@@ -4,14 +4,15 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from groundtrace.config import unknown_name
-from groundtrace.conversation import Conversation, Message
+from groundtrace.conversation import Conversation
 from groundtrace.errors import InputError
 from groundtrace.formats import exchanges
 from groundtrace.formats.base import DocumentFormat, Item, LogFormat, Record
 from groundtrace.formats.limits import TOO_DEEP, require_shallow
 from groundtrace.formats.messages import is_message
+from groundtrace.formats.messages.results import is_mcp_result
 from groundtrace.formats.place import Place
-from groundtrace.formats.registry import FORMATS, JSON_FORMATS
+from groundtrace.formats.registry import FORMATS, json_formats
 from groundtrace.formats.shapes import Fields, describe, fields
 
 
@@ -31,7 +32,7 @@ class Reader:
 
     def __init__(self, format: str | None, has_documents: bool = False) -> None:
         self._format, self._has_documents = format, has_documents
-        self._candidates = [entry for entry in JSON_FORMATS if format in (None, entry.name)]
+        self._candidates = json_formats(format)
         self._logs: dict[LogFormat, list[Record]] = {}
         self._asides: list[InputError] = []
 
@@ -64,7 +65,8 @@ class Reader:
             for number, item in enumerate(value, 1):
                 yield from self._add(item, place.of(item, number))
         else:
-            yield place.error(unknown_format(f"a list that starts with {describe(value[0])}", self._format))
+            seen = f"a list that starts with {describe(value[0])}"
+            yield place.error(_not_a_conversation(fields(value[0])) or unknown_format(seen, self._format))
 
     def _add_object(self, document: Fields, value: Any, place: Place) -> Iterator[Item]:
         format = self._format_of(document)
@@ -76,19 +78,27 @@ class Reader:
         elif "type" in document and not self._has_documents:
             self._asides.append(place.error(unknown_format(describe(value), self._format)))
         else:
-            yield place.error(unknown_format(describe(value), self._format))
+            yield place.error(_not_a_conversation(document) or unknown_format(describe(value), self._format))
 
     def _format_of(self, document: Fields) -> DocumentFormat | LogFormat | None:
         return next((format for format in self._candidates if format.matches(document)), None)
 
     def _is_message_list(self, values: list[Any] | tuple[Any, ...]) -> bool:
         for value in values:
-            item = fields(value)
-            if isinstance(value, Message) or is_message(item):
-                return True
-            if exchanges.matches(item) or self._format_of(item):
+            format = self._format_of(fields(value))
+            if format and format.read is not exchanges.read_log:
                 return False
+            if is_message(value):
+                return True
         return not values
+
+
+def _not_a_conversation(document: Fields) -> str | None:
+    if is_mcp_result(document):
+        return "this is one MCP result, not a conversation; check a log that holds it and the model's reply"
+    if "evalcases" in document or "expectedtooluse" in document or "initialsession" in document:
+        return "this is an eval set, which holds what is expected and not what an agent did; see `groundtrace eval`"
+    return None
 
 
 def _placed(place: Place, read: Callable[..., Iterable[Item]], *arguments: Any) -> Iterator[Item]:

@@ -1,5 +1,6 @@
 """What the parts of a message are read into, and how they are put together as messages."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -8,7 +9,8 @@ from msgspec.structs import replace
 
 from groundtrace.conversation import Message, Origin, Role, ToolCall
 from groundtrace.errors import InputError
-from groundtrace.formats.shapes import describe, keyword, label, to_text, unpacked
+from groundtrace.formats.gaps import prompt_gap
+from groundtrace.formats.shapes import describe, items, keyword, label, to_text, unpacked
 
 ROLES: dict[str, Role] = {
     **dict.fromkeys(("system", "developer"), "system"),
@@ -17,6 +19,10 @@ ROLES: dict[str, Role] = {
     **dict.fromkeys(("tool", "function", "observation", "ipython", "tool_result", "toolresult"), "tool"),
     "context": "context",
 }
+
+# Pydantic AI, smolagents, OpenHands, Cline and ADK have the model give its answer as a call.
+_ANSWER_TOOL = re.compile(r"final_result(?:_\w+)?|final_answer|finish|attempt_completion|set_model_response")
+_CALLS_A_MESSAGE = 256
 
 
 class Gap(Struct, frozen=True):
@@ -68,7 +74,28 @@ def _joined(role: Role, run: list[Piece], origin: Origin | None) -> Message:
     text = "\n".join(piece for piece in run if isinstance(piece, str) and piece)
     calls = tuple(piece for piece in run if isinstance(piece, ToolCall))
     gap = next((piece.why for piece in run if isinstance(piece, Gap)), None)
-    return Message("assistant" if calls else role, text, calls, gap=gap, origin=origin)
+    if answers := [_answer(call) for call in calls if _ANSWER_TOOL.fullmatch(call.name)]:
+        text = "\n".join(filter(None, [text, *answers]))
+    return Message("assistant" if calls else role, text, calls, gap=gap or prompt_gap(text), origin=origin)
+
+
+def _answer(call: ToolCall) -> str:
+    if not isinstance(call.arguments, dict):
+        return to_text(call.arguments)
+    if len(call.arguments) == 1:
+        return "\n".join(to_text(part) for value in call.arguments.values() for part in items(value))
+    return "\n".join(f"{name}: {to_text(value)}" for name, value in call.arguments.items())
+
+
+def append_to_turn(messages: list[Message], more: list[Message]) -> None:
+    """For formats that log one reply as several items: what the assistant goes on with joins its last message."""
+    for message in more:
+        last = messages[-1] if messages else None
+        if last and last.role == message.role == "assistant" and len(last.calls) < _CALLS_A_MESSAGE:
+            text = "\n".join(filter(None, (last.text, message.text)))
+            messages[-1] = replace(last, text=text, calls=last.calls + message.calls, gap=last.gap or message.gap)
+        else:
+            messages.append(message)
 
 
 def with_tool_names(messages: Iterable[Message]) -> tuple[Message, ...]:

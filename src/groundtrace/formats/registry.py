@@ -1,11 +1,28 @@
 """Every format, in the order in which they are tried."""
 
+from functools import cache, partial
+
 from groundtrace.formats import exchanges
 from groundtrace.formats.base import DocumentFormat, LogFormat, TextFormat
 
-JSON_FORMATS: tuple[DocumentFormat | LogFormat, ...] = (
-    DocumentFormat("openai-chat", exchanges.matches, exchanges.read),
+MESSAGE_FORMATS = (
+    *("openai-chat", "openai-responses", "anthropic", "gemini", "bedrock"),
+    *("langchain", "pydantic-ai", "adk", "sharegpt"),
 )
+ENVELOPES: tuple[DocumentFormat | LogFormat, ...] = ()
 TEXT_FORMATS: tuple[TextFormat, ...] = ()
 
-FORMATS = tuple(dict.fromkeys([entry.name for entry in JSON_FORMATS] + [entry.name for entry in TEXT_FORMATS]))
+FORMATS = tuple(
+    dict.fromkeys([*MESSAGE_FORMATS, *(one.name for one in ENVELOPES), *(one.name for one in TEXT_FORMATS)])
+)
+
+
+@cache
+def json_formats(name: str | None) -> list[DocumentFormat | LogFormat]:
+    """The formats that JSON may be in: all of them, or only the named one."""
+    formats = [envelope for envelope in ENVELOPES if name in (None, envelope.name)]
+    if name is None or name in MESSAGE_FORMATS:
+        matches = partial(exchanges.matches_format, name) if name else exchanges.matches
+        formats.append(DocumentFormat("messages", matches, exchanges.read))
+        formats.append(LogFormat("messages", partial(exchanges.is_message_of, name), exchanges.read_log))
+    return formats
