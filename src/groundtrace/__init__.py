@@ -8,6 +8,9 @@ from groundtrace.errors import GroundtraceError, InputError, SettingsError
 if TYPE_CHECKING:
     from groundtrace.checker import Checker, Session, check
     from groundtrace.findings import Finding, Report
+    from groundtrace.integrations.decisions import BlockedError
+    from groundtrace.integrations.policy import Policy
+    from groundtrace.integrations.replies import check_for_hallucination
     from groundtrace.rules import Rule, Turn
     from groundtrace.tools.decorator import guard
     from groundtrace.tools.detector import HallucinationDetector
@@ -20,6 +23,9 @@ if TYPE_CHECKING:
 _NAMES_BY_MODULE = {
     "checker": ("Checker", "Session", "check"),
     "findings": ("Finding", "Report"),
+    "integrations.decisions": ("BlockedError",),
+    "integrations.policy": ("Policy",),
+    "integrations.replies": ("check_for_hallucination",),
     "rules": ("Rule", "Turn"),
     "tools.decorator": ("guard",),
     "tools.detector": ("HallucinationDetector",),
@@ -32,6 +38,7 @@ _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for nam
 
 __all__ = [
     "ANTI_HALLUCINATION_PROMPT",
+    "BlockedError",
     "Checker",
     "Finding",
     "GroundtraceError",
@@ -39,6 +46,7 @@ __all__ = [
     "HallucinationError",
     "HallucinationWarning",
     "InputError",
+    "Policy",
     "Report",
     "Rule",
     "Session",
@@ -46,6 +54,7 @@ __all__ = [
     "Turn",
     "VerificationResult",
     "check",
+    "check_for_hallucination",
     "data_response",
     "guard",
     "no_data_response",

@@ -29,6 +29,9 @@ class HallucinationDetector:
         for name, profile in load_settings(settings).tools.items():
             self.register_tool(name, **options_of(profile))
 
+    def __contains__(self, tool: str) -> bool:
+        return tool in self._verifiers
+
     def register_tool(self, name: str, **profile: Unpack[ProfileOptions]) -> None:
         """Say what a real result of the tool looks like. With no options, only the built-in signals apply."""
         threshold = profile.get("threshold")

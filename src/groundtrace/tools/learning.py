@@ -9,10 +9,11 @@ from typing import Any
 import msgspec
 
 from groundtrace.config.profiles import ToolProfile
-from groundtrace.conversation import FEEDBACK_MARKER, Conversation, Message, ToolCall
+from groundtrace.conversation import FEEDBACK_MARKER, Conversation
 from groundtrace.tools.admissions import Admission, admission_in
 from groundtrace.tools.executions import digest
 from groundtrace.tools.fields import FieldPath, field_paths
+from groundtrace.tools.pairing import answered_calls
 from groundtrace.tools.placeholders import placeholders_in
 from groundtrace.tools.response import Response
 
@@ -42,8 +43,8 @@ class ProfileLearner:
         self._tools: dict[str, _Sightings] = {}
 
     def add(self, conversation: Conversation) -> None:
-        for tool, result in named_results(conversation):
-            seen = self._tools.setdefault(tool, _Sightings())
+        for call, result in answered_calls(conversation.messages):
+            seen = self._tools.setdefault(call.name, _Sightings())
             response = Response(result.text)
             admission = admission_in(response)
             if result.is_error or admission is Admission.FAILURE or FEEDBACK_MARKER in result.text:
@@ -82,21 +83,6 @@ class ProfileLearner:
         names = [path.name for path in seen.fields or ()] if len(seen.distinct) >= self._least else []
         deepest = [name for name in names if not any(other.startswith((f"{name}.", f"{name}[")) for other in names)]
         return ToolProfile(latency, tuple(deepest), placeholders=not seen.has_placeholders)
-
-
-def named_results(conversation: Conversation) -> Iterator[tuple[str, Message]]:
-    """Each tool message with its tool's name: by the call's id, else its own, else the oldest call unanswered."""
-    waiting: list[ToolCall] = []
-    for message in conversation.messages:
-        waiting += message.calls
-        if message.role != "tool":
-            continue
-        by_id = [call for call in waiting if call.id and call.id == message.call_id]
-        fitting = by_id or [call for call in waiting if message.tool in (None, call.name)]
-        if fitting:
-            waiting.remove(fitting[0])
-        if tool := fitting[0].name if fitting else message.tool:
-            yield tool, message
 
 
 def _paths(data: Any, prefix: str = "", depth: int = 0) -> Iterator[str]:

@@ -53,7 +53,7 @@ def _entries(value: Any) -> list[Any]:
 
 class _Decorator(Protocol):
     @overload
-    def __call__(  # type: ignore[overload-overlap]
+    def __call__(
         self, function: Callable[P, Coroutine[Any, Any, Any]], /
     ) -> Callable[P, Coroutine[Any, Any, Reply]]: ...
     @overload

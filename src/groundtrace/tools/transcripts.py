@@ -117,7 +117,8 @@ class _Comparison:
     def _says(self, run: Execution) -> bool:
         if run.error is not None:
             message = run.error.partition(": ")[2]
-            return bool(message) and message in self._result.text
+            # A KeyError's message is just the key, which made-up data would hold too.
+            return self._result.text.strip() == message or (" " in message and message in self._result.text)
         return run.result is not None and not self._differences(run)
 
     def _differences(self, run: Execution) -> list[Difference]:
