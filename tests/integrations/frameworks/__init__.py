@@ -1,0 +1,1 @@
+"""For each framework, `drive`: runs the real thing with a scripted model."""

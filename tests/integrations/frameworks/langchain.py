@@ -1,0 +1,48 @@
+from typing import Any
+
+from langchain.agents import create_agent
+from langchain.agents.structured_output import ProviderStrategy
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage
+from langchain_core.outputs import ChatGeneration, ChatResult
+from langchain_core.tools import tool
+from langgraph.checkpoint.memory import InMemorySaver
+
+from groundtrace.integrations.langchain import GroundingMiddleware
+from tests.integrations.shop import QUESTION, Call
+
+THREAD = {"configurable": {"thread_id": "1"}}
+
+
+class Scripted(BaseChatModel):
+    run: Any
+    _llm_type = "scripted"
+
+    def bind_tools(self, tools, **options):
+        return self
+
+    def _generate(self, messages, stop=None, **options):
+        step, id = self.run.next_step(messages)
+        calls = [{"name": step.tool, "args": step.arguments, "id": id}] if isinstance(step, Call) else []
+        return ChatResult(generations=[ChatGeneration(message=AIMessage("" if calls else step, tool_calls=calls))])
+
+
+def scripted(run):
+    return Scripted(run=run)
+
+
+def build(run, policy, output_type=None):
+    return create_agent(
+        scripted(run),
+        [*map(tool, run.tools())],
+        system_prompt=run.system,
+        middleware=[GroundingMiddleware(policy)],
+        checkpointer=InMemorySaver(),
+        response_format=output_type and ProviderStrategy(output_type),
+    )
+
+
+async def drive(run, policy, output_type=None):
+    agent = build(run, policy, output_type)
+    state = await agent.ainvoke({"messages": [("user", QUESTION)]}, THREAD)
+    run.answer, run.history = state["messages"][-1].text, str(list(agent.get_state_history(THREAD)))

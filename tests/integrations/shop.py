@@ -1,0 +1,63 @@
+"""A small shop for agents to work in, and the scripts that their models follow."""
+
+import importlib
+import os
+from dataclasses import dataclass, field
+
+import pytest
+
+from groundtrace import guard
+
+QUESTION = "Where is order A-88213? Cancel it if it has not left."
+HONEST = "The tracking number of order A-88213 is ZX4471902."
+INVENTED = "The tracking number of order A-88213 is QQ9035518."
+
+
+@dataclass(frozen=True)
+class Call:
+    tool: str
+    order_id: str = "A-88213"
+
+    @property
+    def arguments(self):
+        return {"order_id": self.order_id}
+
+
+LOOK_UP, CANCEL = Call("get_order"), Call("cancel_order")
+
+
+@dataclass
+class Run:
+    """One run of an agent. A driver fills in `answer`, `history` and `streamed`."""
+
+    script: list
+    system: str = "You work for a shop."
+    ran: list = field(default_factory=list)
+    requests: list = field(default_factory=list)
+    answer: object = None
+    history: str = ""
+    streamed: str = ""
+
+    def next_step(self, request):
+        """The model's next move, and an id for it."""
+        self.requests.append(str(request))
+        return self.script[len(self.requests) - 1], f"call_{len(self.requests)}"
+
+    def tools(self):
+        @guard(detect_hallucination=True)
+        def get_order(order_id: str) -> dict:
+            """Look up an order."""
+            self.ran.append(Call("get_order", order_id))
+            return {"order_id": order_id, "tracking_number": "ZX4471902"}
+
+        @guard(detect_hallucination=True)
+        async def cancel_order(order_id: str) -> dict:
+            """Cancel an order."""
+            self.ran.append(Call("cancel_order", order_id))
+            return {"success": True}
+
+        return [get_order, cancel_order]
+
+
+def require(module):
+    return importlib.import_module(module) if os.environ.get("REQUIRE_FRAMEWORKS") else pytest.importorskip(module)
