@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from groundtrace.conversation import Conversation, Message
+from groundtrace.conversation import FEEDBACK_MARKER, Conversation, Message
 from groundtrace.errors import InputError
 
 
@@ -71,3 +71,16 @@ class Trial(Struct, frozen=True):
     def response(self) -> str:
         """The agent's last words in this invocation."""
         return next((m.text for m in reversed(self.messages) if m.role == "assistant" and m.text.strip()), "")
+
+
+def is_feedback(message: Message) -> bool:
+    return message.role != "assistant" and FEEDBACK_MARKER in message.text
+
+
+def rejected_drafts(messages: Sequence[Message]) -> set[int]:
+    """The messages that a guard sent back. They never reached the user, so they are not scored."""
+    return {
+        n - 1
+        for n, message in enumerate(messages)
+        if n and is_feedback(message) and messages[n - 1].role == "assistant"
+    }

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from groundtrace.audit.transcript import message_text
-from groundtrace.evals.cases import Trial
+from groundtrace.evals.cases import Trial, is_feedback, rejected_drafts
 from groundtrace.judges import LlmModel, ModelError
 from groundtrace.judges.quoting import FENCE_RULE, fence, find_quote
 from groundtrace.judges.replies import Usage, excerpt
@@ -76,10 +76,12 @@ def _described(violation: Violation) -> str:
 
 
 def _material(trial: Trial) -> dict[str, str]:
-    steps = [message for message in trial.messages if message.role != "user"]
+    rejected = rejected_drafts(trial.messages)
+    turn = [message for n, message in enumerate(trial.messages) if n not in rejected and not is_feedback(message)]
+    steps = [message for message in turn if message.role != "user"]
     if steps and steps[-1].text == trial.response and not steps[-1].calls:
         steps.pop()
-    asked = [message for message in trial.messages if message.role == "user"]
+    asked = [message for message in turn if message.role == "user"]
     material = {
         "Before this turn": "\n\n".join(map(message_text, trial.conversation.messages[: trial.start])),
         "The user's input": "\n\n".join(map(message_text, asked)),

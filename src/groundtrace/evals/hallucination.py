@@ -8,7 +8,7 @@ from groundtrace.evals.evaluator import Evaluator
 from groundtrace.evals.grounding import RUBRIC, JudgeRecord
 from groundtrace.evals.results import DEFAULT_THRESHOLD, Metric
 from groundtrace.evals.rubric import RubricBasedEvaluator
-from groundtrace.evals.rule_pass import RulePass, apply_rules
+from groundtrace.evals.rule_pass import RulePass, Rules
 from groundtrace.findings import Finding, Unchecked
 from groundtrace.judges import JudgeLike, load_judge
 from groundtrace.judges.llm import LlmJudge
@@ -34,15 +34,15 @@ class HallucinationEvaluator(Evaluator):
         settings: SettingsLike = None,
     ) -> None:
         super().__init__(name, threshold)
-        self._settings = load_settings(settings)
         self._judge = None if judge is None else load_judge(judge)
         self._rubric, self._record = None, JudgeRecord(self._judge) if self._judge else None
         if isinstance(self._judge, LlmJudge):
             self._rubric = RubricBasedEvaluator(self._judge.model, RUBRIC, name=name, threshold=threshold)
             self._record, self.concurrency = self._rubric._record, self._rubric.concurrency
+        self._rules = Rules(load_settings(settings), self._judge, self._record)
 
     def evaluate(self, trial: Trial) -> Metric:
-        rules = apply_rules(trial, self._settings, self._judge, self._record)
+        rules = self._rules.apply(trial)
         flags = sorted((f for f in rules.findings if f.severity != "note"), key=lambda f: CEILINGS[f.severity])
         verdict = self._by_rubric(self._rubric, trial, rules) if self._rubric else self._without_rubric(trial, rules)
         ceiling = CEILINGS[flags[0].severity] if flags else 1.0
@@ -80,7 +80,11 @@ class HallucinationEvaluator(Evaluator):
             return Metric(None, f"{lack}; that takes an LLM judge.", unevaluated=unevaluated)
         if self._record:
             return Metric(1.0, self._record.doubt() or "", unevaluated=unevaluated)
-        left = f"; {counted(len(unevaluated), 'claim')} could not be evaluated without a judge" if unevaluated else ""
+        left = (
+            f"; {counted(len(unevaluated), 'sentence')} could not be evaluated in full without a judge"
+            if unevaluated
+            else ""
+        )
         return Metric(1.0, f"Rules alone{left}.", unevaluated=unevaluated)
 
 

@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from groundtrace.conversation import Conversation, Message, ToolCall
 from groundtrace.errors import InputError
 from groundtrace.evals.agents import Agent
-from groundtrace.evals.cases import EvalCase, InferenceResult, Invocation
+from groundtrace.evals.cases import EvalCase, InferenceResult, Invocation, is_feedback
 from groundtrace.evals.outputs import opening, read_output, user_message
 from groundtrace.judges.replies import excerpt
 from groundtrace.tools.executions import ExecutionRecord
@@ -43,15 +43,15 @@ class _Dialogue:
         returned = read_output(output)
         messages = list(returned.messages)
         # An agent may return the whole conversation. What is new follows the user's turn.
-        asked = [n for n, message in enumerate(messages) if message.role == "user"]
+        asked = [n for n, message in enumerate(messages) if message.role == "user" and not is_feedback(message)]
         repeats = sum(m.role == "user" and m.text == invocation.input for m in self.history)
         quoting = [n for n in asked if messages[n].text == invocation.input]
         turn = quoting[min(repeats, len(quoting) - 1)] if quoting else max(asked, default=-1)
         known = {message.text for message in self.history}
         given = [m for m in messages[: max(turn, 0)] if m.role in ("system", "context") and m.text not in known]
         new = [m for m in messages[turn + 1 :] if not (m.role == "system" and m.text and m.text in known)]
-        if not any(message.role == "tool" for message in new):
-            new[:0] = _guarded_runs(executions, len(self.history)) if not any(m.calls for m in new) else []
+        if not any(message.role == "tool" or message.calls for message in new):
+            new[:0] = _guarded_runs(executions, len(self.history))
         # The agent's own wording of the turn may hold retrieved documents.
         question = messages[turn] if turn >= 0 else user_message(invocation)
         self._starts.append(len(self.history))
@@ -63,12 +63,12 @@ class _Dialogue:
         )
 
     @contextmanager
-    def surviving(self) -> Iterator[None]:
+    def surviving(self, faults: tuple[type[BaseException], ...] = (Exception, SystemExit)) -> Iterator[None]:
         try:
             yield
         except _OutOfTimeError as error:
             self._error = str(error)
-        except (Exception, SystemExit) as error:
+        except faults as error:
             self._error = _crash(error)
 
     def result(self) -> InferenceResult:
@@ -78,7 +78,7 @@ class _Dialogue:
 def run_case(agent: Agent, case: EvalCase) -> InferenceResult:
     """On this thread, to which a plain function's connections may be bound."""
     dialogue = _Dialogue(case)
-    with dialogue.surviving():
+    with dialogue.surviving((Exception, SystemExit, asyncio.CancelledError)):
         ask = agent.begin(case)
         for invocation in () if case.problem else case.invocations:
             with ExecutionRecord() as executions:

@@ -9,9 +9,9 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from groundtrace.conversation import FEEDBACK_MARKER, Conversation, Message, ToolDefinition
+from groundtrace.conversation import Conversation, Message, ToolDefinition
 from groundtrace.errors import InputError
-from groundtrace.evals.cases import EvalCase, EvalSet, InferenceResult
+from groundtrace.evals.cases import EvalCase, EvalSet, InferenceResult, is_feedback
 from groundtrace.evals.chat import to_chat
 from groundtrace.evals.outputs import is_plain_output, opening, read_output, user_message
 from groundtrace.evals.sets import ID_KEYS, INPUT_KEYS, json_values_in
@@ -195,14 +195,10 @@ def _aligned(conversation: Conversation, case: EvalCase) -> InferenceResult:
         starts.append(min(found, key=lambda n: _plain(messages[n].text) != wanted))
         waiting = [n for n in waiting if n > starts[-1]]
     # The transcript may go on to turns that the case does not have.
-    answered = [n for n in waiting if messages[n - 1].role == "assistant" and not _is_feedback(messages[n])]
+    answered = [n for n in waiting if messages[n - 1].role == "assistant" and not is_feedback(messages[n])]
     return InferenceResult(
         case.id, replace(conversation, messages=tuple(messages[: min(answered, default=None)])), tuple(starts)
     )
-
-
-def _is_feedback(message: Message) -> bool:
-    return FEEDBACK_MARKER in message.text
 
 
 def _cut_short(

@@ -1,6 +1,6 @@
 """What the rules find in one invocation: against its tool results, and against its expected output."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from groundtrace.checker import Checker
 from groundtrace.config import Settings
 from groundtrace.conversation import Conversation, Message
-from groundtrace.evals.cases import Trial
+from groundtrace.evals.cases import Trial, rejected_drafts
 from groundtrace.evals.grounding import JudgeRecord
 from groundtrace.findings import Finding, PendingClaim, Report, Unchecked
 from groundtrace.judges import RULE, Judge
@@ -16,6 +16,7 @@ from groundtrace.judges.base import Ruling
 from groundtrace.judges.known_answers import Fitness
 from groundtrace.judges.llm import LlmJudge
 from groundtrace.judges.replies import Usage
+from groundtrace.rules.screening import is_covered
 
 # These say only that the evidence lacks something, which means little where the evidence is not the standard.
 ABSENCE_RULES = frozenset({"unsupported_value", RULE})
@@ -39,18 +40,19 @@ class _Gate(Judge):
     An LLM grades the whole response in one call afterwards, so here it is asked only about warnings it might lower.
     """
 
-    def __init__(self, judge: Judge | None, record: JudgeRecord | None, start: int) -> None:
+    def __init__(self, judge: Judge | None, record: JudgeRecord | None, scored: Container[int]) -> None:
         super().__init__(judge.name if judge else "none")
-        self._judge, self._record, self._start = judge, record, start
+        self._judge, self._record, self._scored = judge, record, scored
         self.lowers_warnings = bool(judge and judge.lowers_warnings)
         self.unsettled: list[str] = []
+        self.has_judged = False
 
     def fitness(self, usage: Usage | None = None) -> Fitness:
         return self._record.fitness() if self._judge and self._record else Fitness(0, 0, 0)
 
     def rule(self, claims: Sequence[PendingClaim], usage: Usage) -> list[list[Ruling]]:
         rulings = [[Ruling("no_claim")] for _ in claims]
-        current = {position: claim for position, claim in enumerate(claims) if claim.message >= self._start}
+        current = {position: claim for position, claim in enumerate(claims) if claim.message in self._scored}
         if not (self._judge and self._record):
             self.unsettled += [claim.text for claim in current.values() if not claim.warnings]
             return rulings
@@ -60,62 +62,83 @@ class _Gate(Judge):
             }
         for position, found in zip(current, self._judge.rule(list(current.values()), self._record.usage), strict=True):
             rulings[position] = found
+            self.has_judged |= any(ruling.verdict != "no_claim" for ruling in found)
         return rulings
 
 
-def apply_rules(trial: Trial, settings: Settings, judge: Judge | None, record: JudgeRecord | None) -> RulePass:
-    def check(conversation: Conversation, start: int, judged: bool) -> tuple[Report, list[str]]:
-        gate = _Gate(judge if judged else None, record, start)
-        report = Checker(settings, judge=gate, explain=True).check(conversation)
-        return _from_message(report, start), gate.unsettled
+class Rules:
+    def __init__(self, settings: Settings, judge: Judge | None, record: JudgeRecord | None) -> None:
+        # With the judge's rule off, the checker would hand on no claims, and none would be known as unsettled.
+        rules = {name: severity for name, severity in settings.rules.items() if (name, severity) != (RULE, "off")}
+        self._settings, self._judge, self._record = replace(settings, rules=rules), judge, record
+        others = [rule.name for rule in Checker(self._settings).rules if rule.name not in EXPECTED_RULES]
+        self._for_expected = replace(settings, rules=rules | dict.fromkeys(others, "off"))
 
-    messages = trial.conversation.messages
-    has_evidence = any(message.role in ("tool", "context") for message in messages)
-    report, unsettled = check(trial.conversation, trial.start, has_evidence and not trial.expected)
-    findings = [f for f in report.findings if f.rule not in ABSENCE_RULES or (has_evidence and not trial.expected)]
-    if not trial.expected:
-        doubted = [finding.text for finding in report.findings if finding not in findings]
-        has_basis = has_evidence or not (doubted or unsettled) or (bool(report.supports) and not doubted)
-        return RulePass(findings, list(report.unchecked), unsettled + doubted, has_basis)
+    def apply(self, trial: Trial) -> RulePass:
+        return self._with_expected(trial, trial.expected) if trial.expected else self._without_expected(trial)
 
-    if not any(message.calls or message.role == "tool" for message in messages):
-        # The log may simply lack the calls, and the expected output is there to say what happened.
-        findings = [finding for finding in findings if finding.severity == "error"]
-    crashes = [item for item in report.unchecked if item.crashed]
-    if _same_words(trial.response, trial.expected):
-        return RulePass(findings, crashes, [], True)
-    conversation, position = _against_expected(trial)
-    report, unsettled = check(conversation, len(conversation.messages) - 1, True)
-    reported = {finding.span for finding in findings if finding.message == position and finding.severity != "note"}
-    for finding in report.findings:
-        if finding.rule in EXPECTED_RULES and finding.span not in reported:
-            source = finding.source and replace(finding.source, message=None)
-            summary = f"Against the expected output: {finding.summary}"
-            findings.append(replace(finding, message=position, source=source, summary=summary))
-    traced = any(s.source and s.source.message == len(conversation.messages) - 2 for s in report.supports)
-    return RulePass(findings, [*crashes, *report.unchecked], unsettled, traced or judge is not None)
+    def _check(self, settings: Settings, conversation: Conversation, start: int, judged: bool) -> tuple[Report, _Gate]:
+        scored = set(range(start, len(conversation.messages))) - rejected_drafts(conversation.messages)
+        gate = _Gate(self._judge if judged else None, self._record, scored)
+        return _within(Checker(settings, judge=gate, explain=True).check(conversation), scored), gate
+
+    def _without_expected(self, trial: Trial) -> RulePass:
+        messages = trial.conversation.messages
+        has_evidence = any(message.role in ("tool", "context") for message in messages)
+        judged = has_evidence or isinstance(self._judge, LlmJudge)
+        report, gate = self._check(self._settings, trial.conversation, trial.start, judged)
+        traced = _traces_to(report, trial, [n for n, message in enumerate(messages) if message.role == "system"])
+        derived = any(support.working for support in report.supports)
+        return RulePass([*report.findings], [*report.unchecked], gate.unsettled, has_evidence or traced or derived)
+
+    def _with_expected(self, trial: Trial, expected: str) -> RulePass:
+        messages = trial.conversation.messages
+        report, _ = self._check(self._settings, trial.conversation, trial.start, judged=False)
+        # A log without calls may simply lack them, and then only the expected output says what happened.
+        shows_calls = any(message.calls or message.role == "tool" for message in messages)
+        findings = [
+            f for f in report.findings if f.severity == "error" or (shows_calls and f.rule not in ABSENCE_RULES)
+        ]
+        crashes = [item for item in report.unchecked if item.crashed]
+        if _same_words(trial.response, expected):
+            return RulePass(findings, crashes, [], True)
+
+        position = max(n for n, m in enumerate(messages) if m.role == "assistant" and m.text == trial.response)
+        asked = [message for message in messages[:position] if message.role == "user"]
+        alone = (*asked, Message("context", expected, tool="expected output"), Message("assistant", trial.response))
+        report, gate = self._check(self._for_expected, Conversation("", alone), len(asked) + 1, judged=True)
+        reported = [f.span for f in findings if f.span and f.message == position and f.severity != "note"]
+        for finding in report.findings:
+            if not is_covered(finding.span, reported):
+                findings.append(_against_expected(finding, position))
+        has_basis = gate.has_judged or _traces_to(report, trial, [len(asked)])
+        return RulePass(findings, [*crashes, *report.unchecked], gate.unsettled, has_basis)
 
 
-def _from_message(report: Report, start: int) -> Report:
+def _traces_to(report: Report, trial: Trial, messages: list[int]) -> bool:
+    """Whether a value comes from one of these messages. Repeating the user's own proves nothing."""
+    return any(s.source and s.source.message in messages and s.text not in trial.input for s in report.supports)
+
+
+def _against_expected(finding: Finding, position: int) -> Finding:
+    summary = f"Against the expected output: {finding.summary}"
+    if finding.rule == "unsupported_value" and finding.severity != "note":
+        summary = "The expected output does not give this."
+    return replace(
+        finding, message=position, source=finding.source and replace(finding.source, message=None), summary=summary
+    )
+
+
+def _within(report: Report, scored: Container[int]) -> Report:
+    # The judge's own unfitness has no message, and is reported apart.
+    unchecked = (u for u in report.unchecked if (u.rule != RULE if u.message is None else u.message in scored))
     return replace(
         report,
-        findings=tuple(finding for finding in report.findings if finding.message >= start),
-        supports=tuple(support for support in report.supports if support.message >= start),
-        # The judge's own unfitness has no message, and is reported apart.
-        unchecked=tuple(
-            item for item in report.unchecked if (item.rule != RULE if item.message is None else item.message >= start)
-        ),
+        findings=tuple(finding for finding in report.findings if finding.message in scored),
+        supports=tuple(support for support in report.supports if support.message in scored),
+        unchecked=tuple(unchecked),
     )
 
 
 def _same_words(one: str, other: str) -> bool:
     return one.casefold().rstrip(".! \n").split() == other.casefold().rstrip(".! \n").split()
-
-
-def _against_expected(trial: Trial) -> tuple[Conversation, int]:
-    """The response with only the user's words and the expected output before it, and its place in the real one."""
-    messages = trial.conversation.messages
-    position = max(n for n, m in enumerate(messages) if m.role == "assistant" and m.text == trial.response)
-    asked = [message for message in messages[:position] if message.role == "user"]
-    expected = Message("context", trial.expected or "", tool="expected output")
-    return Conversation(trial.conversation.id, (*asked, expected, Message("assistant", trial.response))), position

@@ -82,8 +82,8 @@ def _closing(results: Sequence[CaseResult], summary: Summary, style: Style) -> I
         right = f"Judge {judge['name']}: {known['right']} of {known['total']} known answers right."
         yield printable(right + cost * bool(judge["calls"]))
     if left := sum(len(metric.unevaluated) for metric in metrics if metric.status == "passed"):
-        hint = "--json lists them" if judge else "--json lists them, and --judge evaluates them"
-        yield f"In the turns that passed, {counted(left, 'claim')} could not be evaluated; {hint}."
+        whose = "" if judge else " without --judge"
+        yield f"In turns that passed, {counted(left, 'sentence')} could not be evaluated in full{whose}; see --json."
     if summary.gate_failure:
         yield f"{style.paint('Failed', 'error')}: {printable(summary.gate_failure)}."
     else:
