@@ -13,7 +13,7 @@ from groundtrace.formats.messages import is_message
 from groundtrace.formats.messages.results import is_mcp_result
 from groundtrace.formats.place import Place
 from groundtrace.formats.registry import FORMATS, json_formats
-from groundtrace.formats.shapes import Fields, describe, fields
+from groundtrace.formats.shapes import Fields, describe, fields, items
 
 
 def require_known(format: str | None) -> None:
@@ -96,9 +96,13 @@ class Reader:
 def _not_a_conversation(document: Fields) -> str | None:
     if is_mcp_result(document):
         return "this is one MCP result, not a conversation; check a log that holds it and the model's reply"
-    if "evalcases" in document or "expectedtooluse" in document or "initialsession" in document:
+    if "evalcases" in document or "expectedtooluse" in document or "expectedtooluse" in _first_turn(document):
         return "this is an eval set, which holds what is expected and not what an agent did; see `groundtrace eval`"
     return None
+
+
+def _first_turn(document: Fields) -> Fields:
+    return fields(next(iter(items(document.get("data"))), None))
 
 
 def _placed(place: Place, read: Callable[..., Iterable[Item]], *arguments: Any) -> Iterator[Item]:

@@ -4,12 +4,13 @@ from functools import cache, partial
 
 from groundtrace.formats import exchanges
 from groundtrace.formats.base import DocumentFormat, LogFormat, TextFormat
+from groundtrace.formats.traces.logs import TRACE_FORMATS
 
 MESSAGE_FORMATS = (
     *("openai-chat", "openai-responses", "anthropic", "gemini", "bedrock"),
     *("langchain", "pydantic-ai", "adk", "sharegpt"),
 )
-ENVELOPES: tuple[DocumentFormat | LogFormat, ...] = ()
+ENVELOPES: tuple[DocumentFormat | LogFormat, ...] = (*TRACE_FORMATS,)
 TEXT_FORMATS: tuple[TextFormat, ...] = ()
 
 FORMATS = tuple(

@@ -15,8 +15,10 @@ from groundtrace.formats.detection import Reader, require_known, unknown_format
 from groundtrace.formats.encodings import CHUNK_BYTES, as_text, join_within_limit, utf8_chunks
 from groundtrace.formats.inputs import STDIN, list_inputs
 from groundtrace.formats.json_values import json_values
+from groundtrace.formats.otlp import is_protobuf, read_protobuf
 from groundtrace.formats.registry import TEXT_FORMATS
 from groundtrace.formats.shapes import describe
+from groundtrace.formats.traces.logs import NO_AGENT_SPANS
 
 STDIN_NAME = "<stdin>"
 
@@ -83,6 +85,11 @@ def _read(chunks: Iterator[bytes], name: str | None, format: str | None) -> Iter
     while len(head) < CHUNK_BYTES and len(head.strip()) < 2 and (chunk := next(chunks, None)) is not None:
         head += chunk
     chunks = chain([head], chunks)
+    if format in (None, "otlp") and is_protobuf(head):
+        if not (conversations := read_protobuf(join_within_limit(chunks), name)):
+            raise InputError(NO_AGENT_SPANS)
+        yield from conversations
+        return
     if _JSON_START.match(head) or head.isspace():
         yield from _read_json(chunks, name, Reader(format))
         return

@@ -1,0 +1,199 @@
+"""What went into a model and what came out, from wherever a span's convention keeps it."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from groundtrace.conversation import Message, ToolDefinition
+from groundtrace.errors import InputError
+from groundtrace.formats import exchanges
+from groundtrace.formats.definitions import read_definitions
+from groundtrace.formats.gaps import TRUNCATED, missing, prompt_gap
+from groundtrace.formats.messages import is_message, read_many
+from groundtrace.formats.pieces import assemble, tool_call
+from groundtrace.formats.place import Place
+from groundtrace.formats.replies import read_reply
+from groundtrace.formats.shapes import dig, fields, first, items, keyword, to_text, unpacked
+from groundtrace.formats.traces.span import Span
+from groundtrace.formats.usage import model_name
+
+_REQUEST_KEYS = ("gen_ai.input.messages", "gcp.vertex.agent.llm_request", "gen_ai.prompt", "input.value")
+_RESPONSE_KEYS = (
+    *("gen_ai.output.messages", "gcp.vertex.agent.llm_response", "gen_ai.completion", "gen_ai.output", "output.value"),
+)
+_MESSAGE_EVENT = re.compile(r"gen_ai\.(system|user|assistant|tool)\.message")
+_CUT_JSON = re.compile(r'\s*(?:\[\s*){0,2}\{\s*"')
+_KEY_DEPTH = 12
+
+
+def read(span: Span) -> tuple[list[Message], list[Message], tuple[ToolDefinition, ...], str | None]:
+    """The inputs, the outputs, the tools on offer and the model's name."""
+    attributes, place = dict(span.attributes), Place(span.origin)
+    for _, carried in span.events:
+        attributes |= {key: value for key, value in carried.items() if key in _REQUEST_KEYS + _RESPONSE_KEYS}
+    request = _first_present(attributes, _REQUEST_KEYS)
+    response = _first_present(attributes, _RESPONSE_KEYS)
+    request, offered = _without_definitions(request)
+    events = list(_events(span))
+
+    listed_inputs = _listed(attributes, "llm.input_messages", "user") or _listed(attributes, "gen_ai.prompt", "user")
+    listed_inputs = listed_inputs or [message for name, message in events if name != "choice"]
+    listed = _attempt(read_many, listed_inputs, place)
+    if listed and span.dropped_attributes:
+        listed.insert(0, missing("the span dropped attributes", span.origin))
+    inputs = _fuller(listed, _attempt(_read_request, request, place))
+    if inputs and not any(message.role == "system" for message in inputs):
+        system = unpacked(attributes.get("gen_ai.system_instructions")) or dig(response, "instructions")
+        inputs = (
+            [one for one in listed if one.role == "system"] or _attempt(exchanges.read_system, system, place)
+        ) + inputs
+
+    listed_outputs = _listed(attributes, "llm.output_messages", "assistant")
+    listed_outputs = listed_outputs or _listed(attributes, "gen_ai.completion", "assistant")[:1]
+    listed_outputs = listed_outputs or [message for name, message in events if name == "choice"][:1]
+    outputs = _fuller(_attempt(read_many, listed_outputs, place), _attempt(_read_response, response, place))
+
+    offered = offered or [dig(tool, "tool", "jsonschema") for tool in indexed(attributes, "llm.tools")]
+    offered = offered or attributes.get("gen_ai.tool.definitions") or indexed(attributes, "llm.request.functions")
+    offered = offered or dig(unpacked(attributes.get("model_request_parameters")), "functiontools")
+    tools = read_definitions(offered) or exchanges.tools_of(fields(request)) or exchanges.tools_of(fields(response))
+    return inputs, outputs, tools, model_name(fields(response)) or model_name(fields(request))
+
+
+def indexed(attributes: dict[str, Any], prefix: str) -> list[Any]:
+    """The list that was flattened into keys such as `prefix.0.message.role`."""
+    root: dict[str, Any] = {}
+    start = f"{prefix}."
+    for key, value in attributes.items():
+        if key.startswith(start):
+            *path, last = key[len(start) :].split(".", _KEY_DEPTH)
+            node = root
+            for name in path:
+                if not isinstance(node.get(name), dict):
+                    node[name] = {}
+                node = node[name]
+            node[last] = value
+    numbered = {key: value for key, value in root.items() if _is_index(key)}
+    return list(_with_lists(numbered, _KEY_DEPTH)) if numbered else []
+
+
+def _is_index(key: Any) -> bool:
+    return isinstance(key, str) and key.isdecimal() and len(key) < 10
+
+
+def _with_lists(node: Any, depth: int) -> Any:
+    if not isinstance(node, dict) or not node or not depth:
+        return node
+    if all(map(_is_index, node)):
+        return [_with_lists(node[key], depth - 1) for key in sorted(node, key=int)]
+    return {key: _with_lists(value, depth - 1) for key, value in node.items()}
+
+
+def _listed(attributes: dict[str, Any], prefix: str, role: str) -> list[Any]:
+    messages = []
+    for entry in map(fields, indexed(attributes, prefix)):
+        message = {"role": role, **(fields(entry.get("message")) or entry)}
+        if "contents" in message:
+            message["contents"] = [dig(part, "messagecontent") or part for part in items(message["contents"])]
+        if "toolcalls" in message:
+            calls = (fields(dig(call, "toolcall") or call) for call in items(unpacked(message["toolcalls"])))
+            message["toolcalls"] = [{"name": "", **call} for call in calls]
+        if "functioncallname" in message:
+            message["functioncall"] = {
+                "name": message["functioncallname"],
+                "args": message.get("functioncallargumentsjson"),
+            }
+        messages.append(_with_parts(message))
+    return messages
+
+
+def _with_parts(message: dict[str, Any]) -> dict[str, Any]:
+    """An attribute holds only text, so a list of parts comes as JSON."""
+    parts = unpacked(message.get("content"))
+    part = fields(parts[0]) if isinstance(parts, list) and parts else {}
+    is_parts = keyword(part.get("type")) in ("text", "tool_use", "tool_result", "image", "image_url", "thinking")
+    if is_parts or (len(part) == 1 and part.keys() <= {"text", "tooluse", "toolresult", "reasoningcontent"}):
+        return {**message, "content": parts}
+    return message
+
+
+def _events(span: Span) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The messages of the older convention, which has an event for each."""
+    logged = [event for event in items(unpacked(span.attributes.get("events"))) if isinstance(event, dict)]
+    for name, attributes in span.events or [(str(event.get("event.name")), event) for event in logged]:
+        body = fields(unpacked(attributes.get("gen_ai.event.content"))) or fields(attributes)
+        if name == "gen_ai.choice":
+            inner = fields(unpacked(body.get("message"))) or {"content": first(body, "message", "content")}
+            yield "choice", _with_parts({"role": "assistant", **inner})
+        elif role := _MESSAGE_EVENT.fullmatch(name):
+            yield role[1], _with_parts({"toolcallid": body.get("id"), **body, "role": role[1]})
+
+
+def _first_present(attributes: dict[str, Any], keys: tuple[str, ...]) -> Any:
+    return next((value for key in keys if (value := unpacked(attributes.get(key)))), None)
+
+
+def _without_definitions(request: Any) -> tuple[Any, Any]:
+    """Langfuse's LangChain handler appends the tools to the prompt, each as a message with the role `tool`."""
+    if not isinstance(request, list):
+        return request, None
+    kept, definitions = [], []
+    for value in request:
+        message = fields(value)
+        content = fields(message.get("content"))
+        is_schema = "function" in content or (
+            "name" in content and ("parameters" in content or "inputschema" in content)
+        )
+        if message.get("role") == "tool" and "toolcallid" not in message and is_schema:
+            definitions.append(content)
+        else:
+            kept.append(value)
+    return kept, definitions
+
+
+def _read_request(request: Any, place: Place) -> list[Message]:
+    if isinstance(request, str) and _CUT_JSON.match(request):
+        return [missing(f"the prompt was {TRUNCATED}", place.origin)]
+    body = {"messages": request} if isinstance(request, list) else fields(request)
+    history = exchanges.history_of(body)
+    if isinstance(history, list) and any(map(is_message, history[:3])):
+        return exchanges.read_request(body, place)
+    if is_message(request):
+        return read_many([request], place)
+    prompt = first(body, "prompt", "prompts", "question", "query", "input") if len(body) == 1 else None
+    return assemble("user", map(to_text, items(prompt or request)), place.origin)
+
+
+def _read_response(response: Any, place: Place) -> list[Message]:
+    if isinstance(response, str) and _CUT_JSON.match(response):
+        return [Message("assistant", gap=TRUNCATED)]
+    if (reply := read_reply(response, place)) is not None:
+        return reply
+    if isinstance(response, list) and all(isinstance(call, dict) and "tool.name" in call for call in response):
+        return assemble("assistant", (tool_call(call["tool.name"], call.get("tool.args")) for call in response))
+    body = fields(response)
+    answer = first(body, "answer", "output", "result", "response", "content", "text") if len(body) == 1 else None
+    text = to_text(answer or response)
+    return [Message("assistant", text, gap=prompt_gap(text))]
+
+
+def _attempt(read: Callable[[Any, Place], list[Message]], value: Any, place: Place) -> list[Message]:
+    """One odd span must not cost the trace, so what cannot be read becomes a gap."""
+    try:
+        return read(value, place) if value else []
+    except InputError as error:
+        return [missing(f"a span could not be read: {error.cause}", place.origin)]
+
+
+def _fuller(listed: list[Message], raw: list[Message]) -> list[Message]:
+    """Instrumentations flatten only what they know, and cut long values short, so either record may be whole."""
+    if not listed or not raw:
+        return listed or raw
+    if len(raw) == 1 and not raw[0].calls and raw[0].text.startswith(("{", "[")):
+        return listed
+    return raw if _weight(raw) > _weight(listed) else listed
+
+
+def _weight(messages: list[Message]) -> int:
+    said = [message for message in messages if message.role != "system"]
+    return sum(len(message.calls) + bool(message.text) + (message.role == "tool") for message in said)

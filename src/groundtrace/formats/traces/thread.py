@@ -1,0 +1,171 @@
+"""One agent's conversation, grown from model calls that each repeat the history."""
+
+from collections.abc import Hashable
+
+from msgspec.structs import replace
+
+from groundtrace.conversation import Message, ToolCall, ToolDefinition
+from groundtrace.formats.gaps import HELD_ON_SERVER, NOT_RECORDED, missing
+from groundtrace.formats.shapes import to_text
+from groundtrace.formats.traces.steps import ModelStep, ToolStep
+
+_NEAREST_CALLS = 256
+
+
+def marks(message: Message) -> list[Hashable]:
+    """What a message is known by when it is repeated. Frameworks rewrite the ids of calls, so those are no part."""
+    found: list[Hashable] = [(message.role, message.text.strip(), message.gap if not message.text else None)]
+    if message.calls:
+        found = found[: bool(message.text.strip())] + [call_mark(call) for call in message.calls]
+    return found
+
+
+def call_mark(call: ToolCall) -> Hashable:
+    arguments = call.arguments
+    if isinstance(arguments, dict):
+        arguments = sorted(arguments.items(), key=lambda pair: str(pair[0]))
+    return call.name, to_text(arguments)
+
+
+class Thread:
+    def __init__(self, agent: str | None) -> None:
+        self.agent = agent
+        self.messages: list[Message] = []
+        self.tools: dict[str, ToolDefinition] = {}
+        self.model: str | None = None
+        self.last_output: Hashable = None
+        self.trace_id: str | None = None
+        self._seen: set[Hashable] = set()
+        self._unanswered: list[ToolCall] = []
+        self._from_spans: list[int] = []
+        """Results taken from tool spans, which no prompt has repeated yet."""
+
+    def add_model_step(self, step: ModelStep, documents: list[Message], other_tools: list[ToolStep]) -> None:
+        """`other_tools` ran since the last step although no recorded reply called them."""
+        is_new_turn, self.trace_id = self.trace_id != step.span.trace_id, step.span.trace_id
+        self.model = step.model or self.model
+        self.tools |= {tool.name: tool for tool in step.tools}
+        if not step.inputs and is_new_turn:
+            self._append(missing(f"the prompt was {NOT_RECORDED}", step.span.origin))
+        start = len(self.messages)
+        self._merge(step.inputs, is_new_turn)
+        has_news = len(self.messages) > start
+        self._add_other_tools(other_tools, start)
+        self.messages += documents
+        outputs = step.outputs
+        if not outputs and not step.inputs and step.span.error is None:
+            outputs = [Message("assistant", gap=NOT_RECORDED, origin=step.span.origin)]
+        said = [mark for message in outputs if message.role == "assistant" for mark in marks(message)]
+        if not said or (said[-1] == self.last_output and self._repeats(step, has_news)):
+            return
+        self._unanswered = []
+        for message in outputs:
+            self._append(message)
+        self.last_output = said[-1]
+
+    def take_result(self, step: ToolStep) -> bool:
+        """Add the result, if it answers a call of this thread."""
+        call = self._answered(step.call.id, step.call.name, call_mark(step.call))
+        if call is not None:
+            self._from_spans.append(len(self.messages))
+            self.messages.append(replace(step.result, call_id=call.id))
+        return call is not None
+
+    def finish(self, documents: list[Message], other_tools: list[ToolStep]) -> None:
+        self._add_other_tools(other_tools, len(self.messages))
+        self.messages += documents
+
+    def _repeats(self, step: ModelStep, has_news: bool) -> bool:
+        """Whether a second instrumentation has recorded the call that was just added."""
+        return bool(step.inputs) and not has_news and self.messages[-1].role == "assistant"
+
+    def _merge(self, inputs: list[Message], is_new_turn: bool) -> None:
+        known = [(index, marks(one)) for index, one in enumerate(inputs)]
+        cut = max(
+            (index for index, found in known if inputs[index].role == "assistant" and found[-1] in self._seen),
+            default=-1,
+        )
+        goes_on = cut >= 0 and self.last_output in known[cut][1]
+        # A framework that does not repeat the last reply as it was has put it into words of its own.
+        reworded = self.last_output is not None and not any(self.last_output in found for _, found in known)
+        for index, found in known:
+            message = inputs[index]
+            is_seen = all(mark in self._seen for mark in found)
+            if message.role == "assistant":
+                if reworded and not is_seen and not message.calls:
+                    reworded = False
+                    self._seen.update(found)
+                elif not is_seen and (index > cut or message.calls):
+                    self._append(message)
+            elif message.role == "tool":
+                if index > cut and self._confirm(message):
+                    continue
+                if (index > cut and self._awaits(message)) or not (is_seen or message.call_id in self._seen):
+                    self._append(message)
+            elif message.gap == HELD_ON_SERVER and self.last_output is not None:
+                continue
+            else:
+                is_fresh = (goes_on and index > cut) or (is_new_turn and index == len(inputs) - 1)
+                if not is_seen or (is_fresh and message.role == "user"):
+                    self._append(message)
+
+    def _append(self, message: Message) -> None:
+        self.messages.append(message)
+        self._seen.update(marks(message))
+        self._unanswered += message.calls
+        if message.role == "tool":
+            self._answered(message.call_id, message.tool, None)
+            if message.call_id:
+                self._seen.add(message.call_id)
+
+    def _awaits(self, result: Message) -> bool:
+        return any(
+            call.id in (None, result.call_id) or not result.call_id for call in self._unanswered[:_NEAREST_CALLS]
+        )
+
+    def _answered(self, id: str | None, name: str | None, mark: Hashable) -> ToolCall | None:
+        calls = self._unanswered[:_NEAREST_CALLS]
+        call = next((call for call in calls if id and call.id == id), None)
+        if call is None:
+            named = [call for call in calls if name in (None, call.name) and not (id and call.id)]
+            call = next((call for call in named if mark and call_mark(call) == mark), named[0] if named else None)
+        if call is not None:
+            self._unanswered.remove(call)
+        return call
+
+    def _confirm(self, seen: Message) -> bool:
+        """What the model was shown replaces what the tool's span recorded."""
+        spans = [(index, self.messages[index]) for index in self._from_spans[-_NEAREST_CALLS:]]
+        matching = [(index, one) for index, one in spans if seen.call_id and one.call_id == seen.call_id]
+        if not matching:
+            named = [
+                (index, one)
+                for index, one in spans
+                if seen.tool in (None, one.tool) and not (seen.call_id and one.call_id)
+            ]
+            matching = [(index, one) for index, one in named if one.text == seen.text] or named
+        if not matching:
+            return False
+        index, recorded = matching[0]
+        self._from_spans.remove(index)
+        self._seen.update(marks(seen), filter(None, [seen.call_id]))
+        if not seen.gap or recorded.gap:
+            self.messages[index] = replace(
+                recorded, text=seen.text, gap=seen.gap, is_error=recorded.is_error or seen.is_error
+            )
+        return True
+
+    def _add_other_tools(self, steps: list[ToolStep], start: int) -> None:
+        """The prompt, from `start`, may have told of them after all."""
+        told: dict[str | None, int] = {}
+        for call in (call for message in self.messages[start:] for call in message.calls):
+            told[call.name] = told.get(call.name, 0) + 1
+        for step in steps:
+            if self.take_result(step):
+                continue
+            if told.get(step.call.name):
+                told[step.call.name] -= 1
+                continue
+            self.messages.append(Message("assistant", calls=(step.call,), origin=step.span.origin))
+            self._from_spans.append(len(self.messages))
+            self.messages.append(step.result)

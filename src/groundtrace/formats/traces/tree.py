@@ -1,0 +1,109 @@
+"""One trace's spans as a tree: which of them count as steps, and whose they are."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from groundtrace.formats.shapes import first, label
+from groundtrace.formats.traces.span import Span
+from groundtrace.formats.traces.steps import ModelStep, Step, kind_of, model_step, retrieval_step, tool_step
+
+_AGENT_KEYS = ("gen_ai.agent.name", "agent.name", "graph.node.id")
+
+
+class Tree:
+    def __init__(self, spans: list[Span]) -> None:
+        """`spans` are in the order in which they started."""
+        self._spans = spans
+        self._by_id = {span.span_id: span for span in spans if span.span_id}
+        self._kinds = {id(span): kind_of(span) for span in spans}
+        self._tool_above = self._finder(lambda span: self._kind(span) == "tool")
+        self._call_above = self._finder(lambda span: self._kind(span) in ("tool", "model"))
+        self._agent_above = self._finder(lambda span: _agent_name(span) is not None)
+        self._models = [span for span in spans if self._kind(span) == "model"]
+        sub_agents = {tool.span_id for span in self._models if (tool := self._tool_above(span))}
+        self._caller_above = self._finder(lambda span: span.span_id in sub_agents)
+
+    def caller_of(self, span: Span) -> str | None:
+        """The id of the tool's span inside which this one's agent runs."""
+        caller = self._caller_above(span)
+        return caller.span_id if caller else None
+
+    def agent_of(self, span: Span) -> str | None:
+        return _agent_name(span) or _agent_name(self._agent_above(span))
+
+    def steps(self) -> list[Step]:
+        steps: list[Step] = []
+        models = self._model_steps()
+        for span in self._spans:
+            if id(span) in models:
+                steps.append(models[id(span)])
+            elif self._kind(span) == "retriever":
+                steps.append(retrieval_step(span))
+            # A tool inside a tool, with no model between them, is that tool's own work.
+            elif self._kind(span) == "tool" and self._tool_above(span) is self._caller_above(span):
+                steps.append(tool_step(span))
+        if any(step.outputs or step.inputs for step in models.values()):
+            return steps
+        others = [step for step in steps if not isinstance(step, ModelStep)]
+        whole = self._whole_run(bool(steps))
+        return [*others, whole] if whole else steps
+
+    def _model_steps(self) -> dict[int, ModelStep]:
+        """Of spans that record one call inside each other, the one that holds the most."""
+        steps = {id(span): model_step(span) for span in self._models}
+        parents = {id(span): id(self._call_above(span)) for span in self._models}
+        outer = {key: above for key, above in parents.items() if above in steps}
+        hollow = {key for key in outer if not _content(steps[key])}
+        for key, above in outer.items():
+            outer[key] = outer[above] if above in hollow else above
+        inner = {key: above for key, above in outer.items() if key not in hollow}
+        calls_inside = Counter(inner.values())
+        dropped = set(hollow)
+        for key, above in inner.items():
+            is_outer_enough = calls_inside[above] == 1 and _content(steps[above]) >= _content(steps[key])
+            dropped.add(key if is_outer_enough else above)
+        return {key: step for key, step in steps.items() if key not in dropped}
+
+    def _whole_run(self, has_steps: bool) -> ModelStep | None:
+        """With no model's words in the trace, the outermost span's question and answer stand in for them."""
+        for span in self._spans:
+            if self._kind(span) == "agent" or (self._kind(span) is None and has_steps):
+                if (history := span.attributes.get("pydantic_ai.all_messages")) is not None:
+                    span = replace(span, attributes={"gen_ai.input.messages": history})
+                step = model_step(span)
+                if any(message.role == "user" for message in step.outputs):
+                    return replace(step, inputs=step.outputs, outputs=[])
+                if step.outputs or history:
+                    return step
+        return None
+
+    def _kind(self, span: Span) -> str | None:
+        return self._kinds[id(span)]
+
+    def _finder(self, wanted: Callable[[Span], bool]) -> Callable[[Span], Span | None]:
+        """Finds a span's nearest such ancestor, in time linear over all look-ups, and ends even on a cycle."""
+        found: dict[str | None, Span | None] = {None: None}
+
+        def find(span: Span) -> Span | None:
+            path, parent_id = [], span.parent_id
+            while parent_id not in found:
+                parent = self._by_id.get(parent_id or "")
+                found[parent_id] = parent if parent and wanted(parent) else None
+                if parent is None or found[parent_id]:
+                    break
+                path.append(parent_id)
+                parent_id = parent.parent_id
+            found.update(dict.fromkeys(path, found[parent_id]))
+            return found[parent_id]
+
+        return find
+
+
+def _content(step: ModelStep) -> int:
+    return bool(step.inputs) + 2 * bool(step.outputs)
+
+
+def _agent_name(span: Span | None) -> str | None:
+    return label(first(span.attributes, *_AGENT_KEYS)) if span else None
