@@ -15,6 +15,8 @@ from groundtrace.formats.place import Place
 from groundtrace.formats.registry import FORMATS, json_formats
 from groundtrace.formats.shapes import Fields, describe, fields, items
 
+_COLLECTION_KEYS = ("conversations", "data", "testcases", "samples", "rows", "items", "results", "sessions", "runs")
+
 
 def require_known(format: str | None) -> None:
     if format is not None and format not in FORMATS:
@@ -75,10 +77,17 @@ class Reader:
             yield from _placed(place, format.read, document, place)
         elif format:
             self._logs.setdefault(format, []).append((value, place))
+        elif (inner := self._collection(document)) is not None:
+            yield from self._add(inner, place)
         elif "type" in document and not self._has_documents:
             self._asides.append(place.error(unknown_format(describe(value), self._format)))
         else:
             yield place.error(_not_a_conversation(document) or unknown_format(describe(value), self._format))
+
+    def _collection(self, document: Fields) -> list[Any] | None:
+        """The conversations in an object such as `{"conversations": [...]}`."""
+        lists = (value for name, value in document.items() if name in _COLLECTION_KEYS and isinstance(value, list))
+        return next((one for one in lists if one and isinstance(self._format_of(fields(one[0])), DocumentFormat)), None)
 
     def _format_of(self, document: Fields) -> DocumentFormat | LogFormat | None:
         return next((format for format in self._candidates if format.matches(document)), None)

@@ -2,7 +2,8 @@
 
 from functools import cache, partial
 
-from groundtrace.formats import exchanges
+from groundtrace.formats import exchanges, react, tables
+from groundtrace.formats.agents import atif, claude_code, codex
 from groundtrace.formats.base import DocumentFormat, LogFormat, TextFormat
 from groundtrace.formats.traces.logs import TRACE_FORMATS
 
@@ -10,8 +11,14 @@ MESSAGE_FORMATS = (
     *("openai-chat", "openai-responses", "anthropic", "gemini", "bedrock"),
     *("langchain", "pydantic-ai", "adk", "sharegpt"),
 )
-ENVELOPES: tuple[DocumentFormat | LogFormat, ...] = (*TRACE_FORMATS,)
-TEXT_FORMATS: tuple[TextFormat, ...] = ()
+ENVELOPES: tuple[DocumentFormat | LogFormat, ...] = (
+    *TRACE_FORMATS,
+    LogFormat("claude-code", claude_code.is_line, claude_code.read, has_asides=True),
+    LogFormat("codex", codex.is_line, codex.read, has_asides=True),
+    DocumentFormat("atif", atif.is_trajectory, atif.read),
+    DocumentFormat("table", tables.is_row, tables.read_json),
+)
+TEXT_FORMATS: tuple[TextFormat, ...] = (TextFormat("table", tables.read_text), TextFormat("react", react.read))
 
 FORMATS = tuple(
     dict.fromkeys([*MESSAGE_FORMATS, *(one.name for one in ENVELOPES), *(one.name for one in TEXT_FORMATS)])
