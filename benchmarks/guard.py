@@ -3,6 +3,7 @@
 import contextlib
 import sys
 import time
+from collections import Counter
 
 import agentguard
 
@@ -63,7 +64,7 @@ def print_costs():
 
 
 def print_convictions(label, conversations, profiles, milliseconds, *, successes_only):
-    detector, verdicts = HallucinationDetector(settings={"tools": {}}), []
+    detector, verdicts, by_tool = HallucinationDetector(settings={}), [], Counter()
     for conversation in conversations:
         for call, result in answered_calls(conversation.messages):
             if successes_only and (result.is_error or admission_in(Response(result.text)) is Admission.FAILURE):
@@ -73,9 +74,11 @@ def print_convictions(label, conversations, profiles, milliseconds, *, successes
             took = result.duration_ms if successes_only and result.duration_ms is not None else milliseconds
             has_fields = call.name in profiles and bool(profiles[call.name].required_fields)
             verdicts.append((detector.verify(call.name, took, result.text).is_hallucinated, has_fields))
+            by_tool[call.name] += verdicts[-1][0]
     convicted, covered = map(sum, zip(*verdicts, strict=True))
     coverage = f"; {covered:,} had required fields" if profiles else ""
     print(f"{label:42} {convicted} of {len(verdicts):,} ({convicted / len(verdicts):.2%}){coverage}")
+    print(f"{'':42} by tool: {dict((+by_tool).most_common(5))}")
 
 
 def print_false_alarms(paths):

@@ -30,7 +30,7 @@ def test_assert_grounded_fails_with_the_diagnostic():
     assert_grounded(reckless([get_order]))
     with pytest.raises(AssertionError, match=r"(?s)\[\w+\].*9 Mill Road.*\^\^\^"):
         assert_grounded(agent_that(lambda result: "It ships to 9 Mill Road.")([get_order]))
-    with pytest.raises(AssertionError, match="nothing was checked"):
+    with pytest.raises(AssertionError, match="no assistant message"):
         assert_grounded(user(QUESTION))
 
 

@@ -21,7 +21,7 @@ class Scripted(BaseChatModel):
     def bind_tools(self, tools, **options):
         return self
 
-    def _generate(self, messages, stop=None, **options):
+    def _generate(self, messages, stop=None, run_manager=None, **options):
         step, id = self.run.next_step(messages)
         calls = [{"name": step.tool, "args": step.arguments, "id": id}] if isinstance(step, Call) else []
         return ChatResult(generations=[ChatGeneration(message=AIMessage("" if calls else step, tool_calls=calls))])
