@@ -63,6 +63,7 @@ def test_documents_earlier_messages_and_numbers(tmp_path):
         ('{"text": "Hi"}', "has no input"),
         ('{"input": " "}', "must be the user's words"),
         ('{"input": "Hi", "expceted": "Hello."}', "name it `expected`"),
+        ('{"conversation": [{"user_content": {"parts": [{"text": null}]}}]}', "is empty"),
         ('{"turns": []}', "one or more"),
         ('{"eval_id": "b", "conversation_scenario": {}}', "simulated user"),
     ],

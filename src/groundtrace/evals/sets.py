@@ -125,6 +125,9 @@ def _invocation(id: str, value: Any, earlier: list[Message] | None) -> Invocatio
     """An input that is a list of messages ends with the user's turn; the others go to `earlier`."""
     turn = {"input": value} if isinstance(value, str) and earlier is None else fields(value)
     if isinstance(content := turn.get("usercontent"), dict):
+        has_media = any(fields(part).keys() - {"text"} for part in items(content.get("parts")))
+        if not (_spoken(content).strip() or has_media):
+            raise InputError(f"a `user_content` of case {id!r} is empty; give it a part with the user's words")
         return Invocation(_spoken(content), _spoken(turn.get("finalresponse")) or None, content)
     asked = first(turn, *INPUT_KEYS)
     if isinstance(asked, list) and earlier is not None:
