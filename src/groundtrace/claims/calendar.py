@@ -13,6 +13,7 @@ from groundtrace.values.value import Kind, Value
 _DAYS_FROM_TODAY = {"today": 0, "tonight": 0, "tomorrow": 1, "yesterday": -1, "after tomorrow": 2, "a week": 7}
 _ZONE = re.compile(r"\b(?:UTC|GMT|[A-Z]{1,2}[SD]?T|local time|your time|Pacific|Eastern|Central)\b")
 _PERIOD = re.compile(r"\b(?:next|last|this|past|coming|end of(?: the)?) (week|month|quarter|year)")
+_SPANS = re.compile(r"\b(?:total|lasts?|lasting|takes?|taking|duration|stay|long|that is|that.s|which is|so)\b|\(\d")
 _PERIOD_DAYS = {"week": 14, "month": 62, "quarter": 184, "year": 731}
 
 
@@ -101,3 +102,23 @@ def derive_duration(value: Value, context: Sequence[Value], evidence: Evidence) 
             if value.unit == "hour" and gap // 60 == value.numbers[0] and gap:
                 return f"from {time_key(start)} to {time_key(end)}"
     return None
+
+
+def lengths_between(value: Value, ends: Sequence[Value], evidence: Evidence, sentence: str) -> tuple[float, str] | None:
+    """The time from one end to the other in the unit of `value`, if a sentence has just two ends and one length."""
+    kind = Kind.TIME if value.unit in ("hour", "minute") else Kind.DATE
+    pair = [one for one in ends if one.kind is kind]
+    if len(pair) != 2 or not _SPANS.search(sentence) or _ZONE.search(sentence) or len(_lengths(ends, "day")) > 0:
+        return None
+    if kind is Kind.TIME:
+        first, last = (minutes_of(one.keys[0]) for one in pair)
+        is_clear = all(len(one.keys) == 1 for one in pair)
+        return (
+            (convert((last - first) % 1440, "minute", value.unit)[0], f"{pair[0].text} to {pair[1].text}")
+            if is_clear
+            else None
+        )
+    start, end = (_day(one, evidence) for one in pair)
+    if value.unit != "day" or not start or not end or "business" in value.text or "working" in value.text:
+        return None
+    return abs((end - start).days), f"{pair[0].text} to {pair[1].text}"

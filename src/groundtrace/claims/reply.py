@@ -16,7 +16,7 @@ from groundtrace.values.names import find_names
 from groundtrace.values.numbers import SPELLED_WORDS, spelled_numbers
 from groundtrace.values.scan import scan
 from groundtrace.values.value import NUMERIC_KINDS, Kind, Value
-from groundtrace.values.words import fold
+from groundtrace.values.words import fold, stem
 
 _TOKEN = re.compile(r"[^\W_]+")
 _ITEM_NUMBER = re.compile(r"(?:^|\n)[ \t#>|]*$")
@@ -49,6 +49,10 @@ class Reply:
     @cached_property
     def vocabulary(self) -> set[str]:
         return set(self.tokens)
+
+    @cached_property
+    def stems(self) -> set[str]:
+        return set(map(stem, self.vocabulary))
 
     @cached_property
     def is_english(self) -> bool:

@@ -43,6 +43,11 @@ class Tracer:
             if not mention.working and _APPROXIMATE.search(before[-16:]):
                 mention.working = self._approximate(value, others)
 
+    def latest_columns(self) -> list[tuple[str, list[float]]]:
+        """The whole columns of the latest result."""
+        columns = self._columns[0] if self._columns else {}
+        return [(name, numbers) for name, numbers in columns.items() if len(numbers) > 1 and " where " not in name]
+
     def _derive_number(self, value: Value, others: Sequence[Value]) -> str | None:
         if value.kind is Kind.DURATION:
             working = derive_duration(value, [*self._context, *others], self._evidence)

@@ -35,6 +35,8 @@ class Index:
         """The names that records go by: first word, then wording, then key."""
         self.states: set[str] = set()
         """Every value that a status field has had."""
+        self.flags: dict[tuple[str, str], Field] = {}
+        """The latest yes/no field of each group and name."""
 
     def add(self, document: Document) -> None:
         by_key, by_number, by_name = self._by_key, self._by_number, self.by_name
@@ -60,6 +62,8 @@ class Index:
                     self.add_owner(identity, record)
                 if reading.is_state:
                     self.states.add(reading.phrase)
+                elif reading.is_flag:
+                    self.flags[field.group, field.name] = field
         if len(new_numbers) > 200:
             self._numbers = sorted(self._numbers + new_numbers)
         else:

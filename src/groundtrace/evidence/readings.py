@@ -47,15 +47,23 @@ class Reading(Struct, frozen=True, gc=False):
     """The words of a short text, for finding it in a reply."""
     is_number: bool = False
     is_state: bool = False
+    is_flag: bool = False
+    """Whether it is a yes, a no or a null."""
 
 
 _NOTHING = Reading()
+_FLAG = Reading(is_flag=True)
+_TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+
+
+def truth_of(value: Any) -> bool | None:
+    return value if isinstance(value, bool) else _TRUTHS.get(str(value).strip().lower())
 
 
 def read_field(name: str, value: Any, *, spoken: bool = False) -> Reading:
     """`spoken` text is a person's, who may say "half past four"."""
     if value is None or value is True or value is False:
-        return _NOTHING
+        return _FLAG
     if type(value) is str and len(value) > _CACHED_LENGTH:
         return _read(name, value, spoken)
     return _read_cached(name, value, spoken)
@@ -94,6 +102,8 @@ def _read(name: str, value: Any, spoken: bool) -> Reading:
     text = value.strip() if isinstance(value, str) else repr(value)
     if not isinstance(value, str) or _PLAIN_NUMBER.fullmatch(text):
         return _read_number(name, text)
+    if len(text) <= 5 and text.lower() in _TRUTHS:
+        return _FLAG
     values = scan(text) if _HAS_VALUE.search(text) else []
     if " " in text:
         vocabulary = set(words(text))

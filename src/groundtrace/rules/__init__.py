@@ -1,13 +1,16 @@
 """Claims and evidence to findings: one file a rule."""
 
 from groundtrace.rules.base import Rule, Turn
+from groundtrace.rules.contradicted_value import ContradictedValue
 from groundtrace.rules.fabricated_result import FabricatedResult
+from groundtrace.rules.false_absence import FalseAbsence
 from groundtrace.rules.interference_risk import InterferenceRisk
 from groundtrace.rules.invented_argument import InventedArgument
 from groundtrace.rules.no_data_claim import NoDataClaim
 from groundtrace.rules.phantom_action import PhantomAction
 from groundtrace.rules.stale_recall import StaleRecall
 from groundtrace.rules.unsupported_value import UnsupportedValue
+from groundtrace.rules.wrong_arithmetic import WrongArithmetic
 from groundtrace.rules.wrong_record import WrongRecord
 
 # One fault gives one finding: where several rules fit, the first of these reports it.
@@ -17,6 +20,9 @@ RULES: tuple[Rule, ...] = (
     WrongRecord(),
     InterferenceRisk(),
     NoDataClaim(),
+    FalseAbsence(),
+    ContradictedValue(),
+    WrongArithmetic(),
     InventedArgument(),
     UnsupportedValue(),
     StaleRecall(),

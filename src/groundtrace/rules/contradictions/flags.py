@@ -1,0 +1,209 @@
+"""Yes/no properties, with their field names read as words, and nulls stated as facts."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from groundtrace.claims import UNREAL, Clause, Reply, Stance
+from groundtrace.claims.field_scope import fields_in_scope, latest, may_be_outdated
+from groundtrace.evidence import Field, Record
+from groundtrace.evidence.readings import truth_of
+from groundtrace.rules.contradictions.base import Contradiction, says_otherwise
+from groundtrace.values.words import FUNCTION_WORDS, name_stems, name_words, stem, word_set
+
+# Words that make a field a question without saying what about.
+_FRAMING = FUNCTION_WORDS - {"out", "in", "up", "on"} | word_set(
+    "offers accepts allows allowed enabled available serves supports includes included good flag provides"
+)
+# These are said of everything, so they count only right beside the record's key.
+_GENERIC = word_set(
+    "available active enabled valid open new read public default online verified free complete in stock"
+)
+_OF_THE_CALL = word_set("success ok status error found data more result exists truncated interrupted")
+_NEGATED_BEFORE = re.compile(r"\b(?:no|not(?! only)|never|without|lacks?|lacking|neither|nor|cannot|non|absence)\b")
+_AFFIRMS = re.compile(
+    r"\b(?:and|but|yet) (?:\w+ )?(?:offers|has|provides|accepts|is|are|features|does|allows|includes)\b(?! not| no\b)"
+)
+_NEGATED_AFTER = re.compile(
+    r"(?:,? (?:and |or )?[\w-]+){0,5}? (?:is|are|was|were|has been|have been) (?:\w+ly |also |turned |switched )?"
+    r"(?:not|no longer|unavailable|off|disabled|prohibited)\b|[\w ]{0,16}[:=|] *(?:no|false|none|not|off|disabled"
+    r"|unavailable|❌)"
+    r"|-free\b"
+)
+_ABOUT_THE_DATA = re.compile(
+    r"\b(?:information|info|specif\w+|mention\w*|unknown|unclear|listed|data|indicat\w+|details?|null|n/a|sure|stated?|"
+    r"say|says|said|known(?! for| as)|unconfirmed|recorded)\b"
+)
+_HEARSAY = re.compile(r"\b(?:reviews?|reviewers?|customers?|patrons|users|guests?|comments?)\b(?! can)")
+_HAVING = re.compile(
+    r"\b(?:has|have|offers?|provides?|features?|accepts?|takes?|allows?|includ\w+|with|is|are|serves|supports)\b|:"
+)
+
+
+def contradicted_flags(reply: Reply) -> Iterator[Contradiction]:
+    index = reply.evidence.index
+    if not index.flags:
+        return
+    squeezed = "".join(reply.tokens)
+    for (group, name), example in list(index.flags.items())[-300:]:
+        phrase = _phrase(name, example)
+        if phrase and all(stem(word)[:-1] in squeezed for word in phrase):
+            yield from _check(reply, phrase, [name], group)
+    for group in dict.fromkeys(group for group, _ in index.flags if group):
+        members = [name for own, name in index.flags if own == group]
+        phrase = _phrase(group.rstrip(".").rpartition(".")[2], index.flags[group, members[0]])
+        if len(members) > 1 and len(phrase) == 1 and phrase[0].endswith("ing") and phrase[0] in reply.vocabulary:
+            yield from _check(reply, phrase, members, group, is_group=True)
+
+
+def _phrase(name: str, example: Field) -> tuple[str, ...]:
+    """The words that say what a flag is about: `ShopAcceptsCoupons` is "coupons"."""
+    parts = name_words(name)
+    if len(parts) > 1 and parts[0] in _prefixes(example.record):
+        parts = parts[1:]
+    telling = tuple(word for word in parts if word not in _FRAMING) or parts[-1:]
+    return () if not _OF_THE_CALL.isdisjoint(telling) or len("".join(telling)) < 4 else telling
+
+
+def _prefixes(record: Record) -> frozenset[str]:
+    return _shared_first_words(tuple(field.group + field.name for field in record.fields[:100]))
+
+
+@lru_cache(maxsize=256)
+def _shared_first_words(paths: tuple[str, ...]) -> frozenset[str]:
+    """A word that begins several names is their namespace."""
+    names = {name_words(step) for path in paths for step in path.split(".")}
+    firsts = [parts[0] for parts in names if len(parts) > 1]
+    return frozenset(word for word in firsts if firsts.count(word) > 1)
+
+
+@lru_cache(maxsize=2048)
+def _pattern(phrase: tuple[str, ...]) -> re.Pattern[str]:
+    def form(word: str) -> str:
+        root = stem(word) if word.startswith(stem(word)) else stem(word)[:-1]
+        return (
+            re.escape(word)
+            if len(word) <= 4 and word != "auto"
+            else rf"{re.escape(root)}[a-z]{{0,{max(3, len(word) - len(root) + 1)}}}"
+        )
+
+    forwards = "[ -]?".join(map(form, phrase))
+    backwards = (
+        f"|{form(phrase[1])} (?:(?:to|for|by|is|are) )?{form(phrase[0])}"
+        if len(phrase) == 2 and min(map(len, phrase)) > 3
+        else ""
+    )
+    return re.compile(rf"(?<![a-z])(?:{forwards}{backwards})s?(?![a-z])", re.IGNORECASE)
+
+
+def _check(
+    reply: Reply, phrase: tuple[str, ...], names: list[str], group: str, *, is_group: bool = False
+) -> Iterator[Contradiction]:
+    for match in list(_pattern(phrase).finditer(reply.prose))[:20]:
+        clause = reply.layout.clause_at(match.start())
+        if _is_no_claim(clause):
+            continue
+        fields, is_named = fields_in_scope(reply, match.start(), names, lambda field: field.group == group)
+        fields = latest(fields)
+        if not fields or any(may_be_outdated(field, reply.evidence) for field in fields):
+            continue
+        if _GENERIC.issuperset(phrase) and not _is_beside_its_key(reply, clause, match, fields):
+            continue
+        claimed = _polarity(reply, clause, match)
+        truths = [truth_of(field.value) if field.reading.is_flag else True for field in fields]
+        if is_group:
+            if any(word in clause.sentence.text.lower() for name in names for word in name_words(name)):
+                continue
+            truths = [True] if any(truths) else [None] if None in truths else [False]
+        if claimed in truths or not _is_stated(clause, match, fields, claimed, phrase, reply):
+            continue
+        telling = next((field for field in fields if truth_of(field.value) is truths[-1]), fields[-1])
+        yield says_otherwise(_span(reply, clause, match), telling)
+        return
+
+
+def _is_no_claim(clause: Clause) -> bool:
+    line = clause.sentence.line
+    is_unreal = clause.stance & (UNREAL | Stance.GENERAL) and not re.search(
+        r"\b(?:you|customers|guests) can\b", clause.plain
+    )
+    is_unreal = is_unreal or clause.stance & (Stance.QUESTION | Stance.CONDITION)
+    return bool(is_unreal) or line.is_title or bool(_ABOUT_THE_DATA.search(clause.plain)) or clause.words[:1] == ["i"]
+
+
+def _is_beside_its_key(reply: Reply, clause: Clause, match: re.Match[str], fields: list[Field]) -> bool:
+    anchors = [
+        one
+        for one in reply.anchors_in(clause.start, match.start())
+        if any(field.record in one.records for field in fields)
+    ]
+    between = reply.prose[anchors[-1].value.end : match.start()] if anchors else "."
+    return bool(re.fullmatch(r"[\W_]*(?:is|are)(?: \w+){0,2} +", between)) and "." not in between
+
+
+def _polarity(reply: Reply, clause: Clause, match: re.Match[str]) -> bool:
+    start = clause.start
+    clauses = clause.sentence.clauses
+    position = clauses.index(clause)
+    # The last member of "A, B, and C" belongs to the clause before.
+    if position and clause.words[:1] == ["and"] and not _HAVING.search(clause.plain) and "does" not in clause.words:
+        start = clauses[position - 1].start
+    before = reply.prose[start : match.start()].lower().replace("n't", " not").replace("n’t", " not")
+    after = reply.prose[match.end() : clause.sentence.end].lower().replace("n't", " not").replace("n’t", " not")
+    negations = list(_NEGATED_BEFORE.finditer(before))
+    if negations and not _AFFIRMS.search(before, negations[-1].end()):
+        return False
+    line = clause.sentence.line
+    if (
+        line.is_item
+        and line.parent
+        and line.parent.text.endswith(":")
+        and line.parent.sentences[-1].clauses[-1].own_stance & Stance.DENIAL
+    ):
+        return False
+    negated = _NEGATED_AFTER.match(" ".join(f"x{after}".split())[1:])
+    return not negated or bool(re.search(r"\b(?:but|while|although|though|and (?:it|the|they))\b", negated[0]))
+
+
+def _is_stated(
+    clause: Clause, match: re.Match[str], fields: list[Field], claimed: bool, phrase: tuple[str, ...], reply: Reply
+) -> bool:
+    """Whether the words state the property, and no free text in the record bears them out."""
+    field = fields[-1]
+    is_null = all(one.value is None for one in fields)
+    if is_null and not _is_among_flags(field):
+        return False
+    if clause.sentence.line.is_field and match.start() < clause.sentence.line.value_start:
+        # A label with a value of its own: "Parking: street only".
+        return not claimed or bool(
+            re.match(r"\W*(?:yes|true|on|enabled|available|✅)", reply.prose[clause.sentence.line.value_start :], re.I)
+        )
+    if not _HAVING.search(clause.sentence.text) and len(phrase) == 1:
+        return False
+    prose = (one.text for record in field.record.family()[:60] for one in record.fields if len(one.text) > 40)
+    if claimed and (is_null or field.group.count(".") > 1 or _HEARSAY.search(clause.plain)):
+        return not any(_pattern(phrase).search(text) for text in prose)
+    return not _HEARSAY.search(clause.plain)
+
+
+def _is_among_flags(field: Field) -> bool:
+    """A null is an unanswered yes/no question only where its neighbours are such questions."""
+    top = field.group.partition(".")[0]
+    neighbours = [one for one in field.record.fields[:100] if one.group.partition(".")[0] == top]
+    flags = [one for one in neighbours if one.reading.is_flag]
+    return (
+        len(flags) >= 3
+        and len(flags) * 3 >= len(neighbours) * 2
+        and not name_stems(field.name) & {"date", "id", "at", "end"}
+    )
+
+
+_LEAD_IN = re.compile(
+    r"(?:(?:does not|doesn.t|do not|no|offers?|has|have|provides?|accepts?|takes?|features?|free|also|an?) +){1,4}$",
+    re.I,
+)
+
+
+def _span(reply: Reply, clause: Clause, match: re.Match[str]) -> tuple[int, int]:
+    lead = _LEAD_IN.search(reply.prose, max(clause.start, match.start() - 40), match.start())
+    return lead.start() if lead else match.start(), match.end()

@@ -1,0 +1,253 @@
+"""A status or another short text attribute, against the record's."""
+
+import re
+from collections.abc import Iterator
+
+from groundtrace.claims import UNREAL, Clause, Reply, Stance
+from groundtrace.claims.field_scope import fields_in_scope, latest, may_be_outdated
+from groundtrace.evidence import Field
+from groundtrace.evidence.readings import STATE_WORDS
+from groundtrace.findings import Span
+from groundtrace.rules.contradictions.base import Contradiction, says_otherwise
+from groundtrace.values.words import FUNCTION_WORDS, content_stems, name_stems, name_words, stem, stems, words
+
+# Words that people use for one another. A state in one group contradicts a state in another.
+_ALIKE = tuple(
+    map(
+        stems,
+        (
+            "pending waiting awaiting queued processing progress unfulfilled open new submitted placed unresolved",
+            "active open enabled live running current valid ongoing operational online healthy",
+            "complete completed done finished fulfilled closed resolved succeeded successful success executed filled "
+            "ok",
+            "confirmed booked reserved accepted approved scheduled successful success ok",
+            "cancelled canceled voided revoked terminated withdrawn",
+            "shipped dispatched transit sent",
+            "delivered arrived received",
+            "delayed late postponed",
+            "failed failing error unsuccessful rejected declined denied",
+            "inactive disabled suspended paused frozen blocked locked stopped offline",
+            "expired lapsed overdue due unpaid",
+            "paid settled",
+            "refunded returned",
+        ),
+    )
+)
+_STATES = frozenset().union(*_ALIKE)
+_UNMISTAKABLE = stems(
+    "pending active inactive completed cancelled canceled shipped delivered delayed suspended expired overdue resolved "
+    "approved rejected closed refunded confirmed paid unpaid"
+)
+# What has happened by the time a state is reached.
+_EARLIER = {"deliv": stems("shipped paid confirmed completed"), "ship": stems("paid confirmed")}
+_LINK = r"""(?:[ *_]{0,4}[:=]| (?:is|are|remains|shows as|of [^.:\n]{1,40}? is)\b)(?: +(?:currently|now|still|set to|marked as|listed as))*[ *_"“'`:]*"""
+_VALUE = r"(?P<value>[^\W\d][^\n,.;:()\[\]\"”|!?]{0,60})"
+_STATEMENT = re.compile(rf"(?P<name>[^\W\d][\w-]{{1,30}}){_LINK}{_VALUE}", re.IGNORECASE)
+_PREDICATE = re.compile(
+    r"\b(?:is|are|was|were|has|have)(?P<between>(?: (?:not|been|already|still|currently|now|yet|in"
+    r"|marked as)){0,4}) \W?(?P<state>[a-z]+)"
+    r"(?! (?:to|by|with|for|from|via|within|using|as|in|on|at|when|after)\b)\b"
+)
+_LONGEST_VALUE = 3
+
+
+def contradicted_states(reply: Reply) -> Iterator[Contradiction]:
+    index = reply.evidence.index
+    named = {word for word in reply.vocabulary if index.names_by_stem.get(stem(word))}
+    if named:
+        yield from _by_name(reply, named)
+    if index.states and not _UNMISTAKABLE.isdisjoint(reply.stems):
+        yield from _by_state_word(reply)
+
+
+def _by_name(reply: Reply, named: set[str]) -> Iterator[Contradiction]:
+    """ "Status: open", "the colour is red"."""
+    index, prose = reply.evidence.index, reply.prose
+    position = 0
+    while match := _STATEMENT.search(prose, position):
+        position = match.start("value")
+        last = (name_words(match["name"]) or ("",))[-1]
+        if last not in named:
+            continue
+        clause = reply.layout.clause_at(match.start())
+        lead = content_stems(prose[max(clause.start, match.start() - 30) : match.end("name")].replace("_", " "))
+        names = [name for name in index.names_by_stem[stem(last)] if _is_called(name, stem(last), lead)]
+        if not names or (clause.stance & (UNREAL | Stance.GENERAL) and not _is_stated_beside_a_plan(clause, match)):
+            continue
+        fields, is_named = fields_in_scope(reply, match.start(), names, _is_short_text)
+        span = match.start(), match.start("value") + len(match["value"].rstrip(" *_'`"))
+        if fields and (found := _compare(reply, clause, span, match["value"], fields, is_named, lead)):
+            yield found
+
+
+def _is_called(name: str, last: str, lead: set[str]) -> bool:
+    parts = name_words(name)
+    return stem(parts[-1]) == last and (name_stems(name) <= lead or parts[-1] in STATE_WORDS)
+
+
+def _is_stated_beside_a_plan(clause: Clause, match: re.Match[str]) -> bool:
+    """A record's details are often listed under "here is what I can do:", and they are still its details."""
+    is_present = not clause.own_stance & (Stance.CONDITION | Stance.PLAN) and not clause.stance & Stance.CONDITION
+    return is_present and match["name"].lower() in STATE_WORDS
+
+
+def _is_short_text(field: Field) -> bool:
+    reading = field.reading
+    return bool(reading.phrase) and reading.phrase.count(" ") < _LONGEST_VALUE and not reading.identities
+
+
+def _compare(
+    reply: Reply, clause: Clause, span: Span, written: str, fields: list[Field], is_named: bool, lead: set[str]
+) -> Contradiction | None:
+    said = words(written)
+    line = clause.sentence.line
+    current = (
+        fields if re.search(r"\b(?:was|previous\w*|original\w*|old|before|from)\b", clause.plain) else latest(fields)
+    )
+    around = content_stems(reply.prose[span[0] : line.end])
+    if not said or said[0] in FUNCTION_WORDS or any(_agrees(field, around, written) for field in current):
+        return None
+    field = current[-1]
+    if may_be_outdated(field, reply.evidence) or re.search(
+        r"→|->|\b(?:new|after|updated|resulting|next)\b", reply.prose[max(line.start, span[0] - 20) : line.end], re.I
+    ):
+        return None
+    claimed = stem(said[0])
+    if (field.reading.is_state and _group_of(content_stems(field.text))) or "status" in field.name.lower():
+        # "Refund status" is not the order's.
+        other = lead - name_stems(field.name) - {"current", "order"} - _kind_of(field)
+        is_other = bool(other) and clause.sentence.line.label.lower().endswith("status") and line.value_start > span[0]
+        is_state = claimed in _STATES or " ".join(said) in reply.evidence.index.states
+        if (
+            is_other
+            or not is_state
+            or any(_means(one, claimed, exactly=True) for one in current)
+            or _was_just_done(claimed, field)
+        ):
+            return None
+        return says_otherwise(span, field)
+    if (
+        len(said) > _LONGEST_VALUE
+        or any(one.reading.values or len(one.text) <= 3 for one in current)
+        or said[0] in ("yes", "no", "none")
+    ):
+        return None
+    is_bound = is_named and (line.is_item or bool(reply.anchors_in(clause.start, clause.end)))
+    is_an_option = any(one.name == field.name for one in reply.evidence.index.fields("".join(said)))
+    is_listed = line.is_field and line.value_start >= span[0] and len(said) == len(field.reading.phrase.split()) == 1
+    if (is_bound or len(current) == 1) and (is_an_option or is_listed) and not _is_wanted(said, reply, clause):
+        return says_otherwise(span, field)
+    return None
+
+
+def _is_wanted(said: list[str], reply: Reply, clause: Clause) -> bool:
+    """Whether the value is what the user asks for, or what stands under "new item"."""
+    line = clause.sentence.line
+    above = [one.text for one in (line.parent, line.parent and line.parent.parent) if one]
+    if re.search(r"\b(?:new|to|replacement|desired|requested|instead|prefer\w*)\b", " ".join(above), re.I):
+        return True
+    question = reply.evidence.question
+    return question is not None and not question.text.rstrip().endswith("?") and said[0] in words(question.text[:2000])
+
+
+def _agrees(field: Field, around: set[str], written: str) -> bool:
+    own = content_stems(" ".join(name_words(field.text)) or field.text)
+    return (
+        not own or bool(own & around) or "".join(words(written)).startswith(field.reading.phrase.replace(" ", "")[:4])
+    )
+
+
+def _kind_of(field: Field) -> set[str]:
+    """The words by which a record's kind is known."""
+    record = field.record
+    names = [
+        record.document.tool or "",
+        record.shape,
+        *(one.name for one in record.fields[:30] if one.reading.identities),
+    ]
+    return {one for name in names for one in name_stems(name)}
+
+
+def _group_of(state: set[str]) -> frozenset[str]:
+    return frozenset().union(*(group for group in _ALIKE if not group.isdisjoint(state)))
+
+
+def _means(field: Field, claimed: str, *, exactly: bool = False) -> bool:
+    own = content_stems(" ".join(name_words(field.text)))
+    implied = set() if exactly else {one for state in own for one in _EARLIER.get(state, ())}
+    return claimed in own or claimed in _group_of(own) or claimed in implied
+
+
+def _was_just_done(claimed: str, field: Field) -> bool:
+    """The status of a call that succeeded says nothing of the record's."""
+    return field.text.lower() in ("ok", "success", "successful", "succeeded")
+
+
+def _by_state_word(reply: Reply) -> Iterator[Contradiction]:
+    """ "Order 4471 has been delivered"."""
+    index = reply.evidence.index
+    names = [
+        name
+        for word in STATE_WORDS
+        for name in index.names_by_stem.get(stem(word), ())
+        if name_words(name)[-1] in STATE_WORDS
+    ]
+    for clause in reply.clauses():
+        if clause.stance & (UNREAL | Stance.GENERAL) or _UNMISTAKABLE.isdisjoint(clause.stems):
+            continue
+        for match in _PREDICATE.finditer(clause.plain):
+            claimed = stem(match["state"])
+            if claimed not in _UNMISTAKABLE:
+                continue
+            fields, is_named = fields_in_scope(reply, clause.start, names, lambda field: field.reading.is_state)
+            fields = [field for field in fields if _group_of(content_stems(" ".join(name_words(field.text))))]
+            if (
+                not fields
+                or not _is_subject(clause, match, fields, reply)
+                or any(_was_just_done(claimed, one) for one in fields)
+            ):
+                continue
+            is_denied = "not" in match["between"]
+            current = fields if match[0].startswith(("was", "were")) and not is_denied else latest(fields)
+            if any(may_be_outdated(field, reply.evidence) for field in current):
+                continue
+            if is_denied:
+                is_wrong = all(claimed in content_stems(field.text) for field in current)
+            else:
+                is_happened = "been" in match["between"] and claimed in stems(
+                    "paid confirmed approved refunded completed"
+                )
+                is_wrong = (
+                    not is_happened
+                    and not clause.own_stance & Stance.DENIAL
+                    and not any(_means(field, claimed) or _says_elsewhere(field, claimed) for field in current)
+                )
+            if is_wrong:
+                yield says_otherwise(clause.span, current[-1])
+
+
+def _says_elsewhere(field: Field, claimed: str) -> bool:
+    """A record may be "returned" and still have a `delivered_at`."""
+    own = [one for record in field.record.family()[:30] for one in record.fields if one.value]
+    if any(claimed in name_stems(one.name) or claimed in content_stems(one.text[:200]) for one in own):
+        return True
+    return claimed in stems("delivered shipped paid") and bool(
+        content_stems(field.text) & stems("return exchange refund")
+    )
+
+
+def _is_subject(clause: Clause, match: re.Match[str], fields: list[Field], reply: Reply) -> bool:
+    """Whether the words before the verb stand for the record, and not for its refund or a rule about its like."""
+    before = [word for word in words(clause.plain[: match.start()]) if len(word) > 1]
+    if {"only", "that", "which", "whose", "all", "any"} & set(before[-3:]):
+        return False
+    head = before[-1] if before else ""
+    if head in ("it", "this"):
+        return len(fields) == 1 or bool(reply.anchors_in(clause.sentence.start, clause.start))
+    kinds = _kind_of(fields[-1]) - {"get", "id"}
+    anchors = reply.anchors_in(clause.start, clause.end)
+    is_key = any(field.record in anchor.records for anchor in anchors for field in fields)
+    nouns = {stem(word) for word in before if word not in FUNCTION_WORDS}
+    if is_key:
+        return not nouns & stems("refund payment return request exchange item part") or nouns <= kinds
+    return stem(head) in kinds and not head.endswith("s")
