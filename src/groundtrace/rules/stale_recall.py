@@ -49,8 +49,6 @@ class StaleRecall(Rule):
     severity = "note"
 
     def check(self, turn: Turn) -> Iterator[Finding | Unchecked]:
-        if not turn.supports:
-            return
         memory: _Memory = turn.memory.get(self.name) or turn.memory.setdefault(self.name, _Memory())
         model = turn.model or turn.settings.recall.model
         if model and model not in memory.profiles:
@@ -63,7 +61,10 @@ class StaleRecall(Rule):
         if not profile and _was_advised(turn, memory):
             return
         memory.ruler.catch_up(turn.history)
-        stale = _beyond(profile.quiet_within if profile else WORTH_MEASURING, turn, memory)
+        limit = profile.quiet_within if profile else WORTH_MEASURING
+        if not turn.history or memory.ruler.depth(0, 0, turn.message.input_tokens).tokens <= limit:
+            return
+        stale = _beyond(limit, turn, memory)
         if profile:
             yield from (self._note(turn, supports, depth, profile) for supports, depth in _by_line(turn, stale))
         elif next(stale, None):
@@ -128,10 +129,22 @@ def _was_advised(turn: Turn, memory: _Memory) -> bool:
     return index < len(turn.history) and turn.history[index] == message
 
 
+def _last_stated(turn: Turn) -> dict[str, int]:
+    """A support's source is in the record under discussion. A restatement need not name that record."""
+    latest = {}
+    for mention in (*turn.reply.mentions, *(argument.mention for argument in turn.arguments)):
+        documents = [field.record.document for field in mention.fields]
+        latest[mention.value.text] = max((one.message or 0 for one in documents if one.role != "assistant"), default=0)
+    return latest
+
+
 def _beyond(limit: int, turn: Turn, memory: _Memory) -> Iterator[tuple[Support, Depth]]:
+    restated = _last_stated(turn)
     for support in turn.supports:
-        index = support.source.message if support.source else None
-        if support.source is None or index is None or index >= len(turn.history):
+        if support.source is None or support.source.message is None:
+            continue
+        index = max(support.source.message, restated.get(support.text, 0))
+        if index >= len(turn.history):
             continue
         if memory.ruler.depth(index, 0, turn.message.input_tokens).tokens <= limit:
             continue

@@ -1,5 +1,6 @@
 """`groundtrace harness`."""
 
+import os
 import shlex
 import sys
 import time
@@ -148,7 +149,8 @@ def probe(
                 run.run(client, update)
         except KeyboardInterrupt:
             tell("Interrupted. The replies so far are kept, and the same command resumes.")
-            raise typer.Exit(INTERRUPTED) from None
+            # An ordinary exit would wait for the calls in flight, and their retries.
+            os._exit(INTERRUPTED)
         tell(f"The server counted {client.usage.input_tokens:,} tokens in and {client.usage.output_tokens:,} out.")
     for cause, count in run.failures.most_common(ERRORS_SHOWN):
         complain(f"{count:,} × {cause}")

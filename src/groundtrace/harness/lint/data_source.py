@@ -97,19 +97,19 @@ def _prompts(tree: Tree, name: str, has_tools: bool, seen: set[int]) -> Iterator
     if isinstance(tree, list):
         is_one = is_declared or any(map(_role, tree))
         if is_one and (parts := _text(tree)):
-            yield Prompt(parts, True, has_tools)
+            yield Prompt(parts, is_declared or _instructs(tree), has_tools)
             return
         for item in tree:
             yield from _prompts(item, name.removesuffix("s"), has_tools, seen)
         return
     has_tools = has_tools or bool(tree.get("tools") or tree.get("functions"))
-    if role := _role(tree):
+    if _role(tree):
         if parts := _text([tree]):
-            yield Prompt(parts, role in ("system", "developer"), has_tools)
+            yield Prompt(parts, _instructs([tree]), has_tools)
         return
     sections = {key: parts for key, item in tree.items() if _is_section(key) and (parts := _text(item))}
     if sections:
-        is_declared = is_declared or any(names_a_prompt(key) or key == "messages" for key in sections)
+        is_declared = is_declared or any(names_a_prompt(key) or _instructs(tree[key]) for key in sections)
         yield Prompt(joined(sections.values()), is_declared or name_parts(name)[-1:] == ["prompts"], has_tools)
     for key, item in tree.items():
         if key not in sections:
@@ -120,6 +120,11 @@ def _prompts(tree: Tree, name: str, has_tools: bool, seen: set[int]) -> Iterator
 def _is_section(key: str) -> bool:
     parts = set(name_parts(key))
     return bool(parts) and parts - QUALIFIERS <= SECTIONS and bool(parts & (SECTIONS | {"prompt", "template"}))
+
+
+def _instructs(messages: Tree) -> bool:
+    """A user's message alone is more often a recorded question than a prompt."""
+    return isinstance(messages, list) and any(_role(message) in ("system", "developer") for message in messages)
 
 
 def _role(tree: Tree) -> str | None:

@@ -60,6 +60,9 @@ def _is_way_out(sentence: Sentence) -> bool:
         return False
     if _abstains(sentence) or _answers_only_when_known(sentence):
         return True
+    # "Missing values should be null."
+    if sentence.has(v.LACKING, 0, 3) and sentence.has(v.SENTINELS, 3) and not sentence.has(v.NEGATIONS):
+        return True
     if not _supposes_lack(sentence):
         return False
     silent = any(
@@ -84,7 +87,8 @@ def _abstains(sentence: Sentence) -> bool:
         if permitted or sentence.has(v.GUESSING) or _supposes_lack(sentence):
             return True
     for place in sentence.places({"or", "otherwise", "else"}):
-        if not sentence.is_negated(place) and not _in_condition(sentence, place - 1):
+        is_choice = sentence.says("yes") and sentence.says("no") and not sentence.has(v.NEGATIONS - {"no", "none"})
+        if (is_choice or not sentence.is_negated(place)) and not _in_condition(sentence, place - 1):
             following = [word for word in sentence.words[place + 1 : place + 5] if word not in (QUOTE, "a", "an", ",")]
             if following and (following[0] in v.SENTINELS or following[:2] in (["not", "found"], ["no", "answer"])):
                 return True
@@ -157,7 +161,9 @@ def _supposes_lack(sentence: Sentence) -> bool:
     for start, end in sentence.conditions:
         subject = [word for word in sentence.words[start + 1 : start + 4] if word not in v.DETERMINERS][:2]
         # What the user left out is not what the model failed to find.
-        looked_for = sentence.has(SOURCES | {"you", "found", "exist", "exists", "listed"}, start, end)
+        withheld = sentence.has(v.forms("give provide specify supply mention"), start, start + 6)
+        withheld = withheld and sentence.has(v.NEGATIONS, start, start + 5)
+        looked_for = not withheld and sentence.has(SOURCES | {"you", "found", "exist", "exists", "listed"}, start, end)
         if subject[:1] and subject[0] in v.PEOPLE | {"request"} and not looked_for:
             continue
         if sentence.words[start] == "unless" and sentence.has(KNOWLEDGE | SOURCES, start, end):

@@ -31,7 +31,7 @@ def exposure_of(text: str, sentences: Sequence[Sentence], has_tools: bool) -> Ex
     if not sentences:
         return None
     invents = any(_invents_or_recasts(sentence) for sentence in sentences[:4])
-    asks = any(sentence.has(v.ASKING) and _asks(sentence) for sentence in sentences)
+    asks = any(map(_asks, sentences))
     if invents and not any(_asks_for_facts(sentence) for sentence in sentences):
         return None
     for sentence in sentences:
@@ -39,7 +39,7 @@ def exposure_of(text: str, sentences: Sequence[Sentence], has_tools: bool) -> Ex
             return Exposure(LOOKS_UP, sentence.span)
         if _uses_tools(sentence) or NAMED_TOOL.search(text, *sentence.span):
             return Exposure(USES_TOOLS, sentence.span)
-        if _is_given_records(sentence, asks):
+        if not has_tools and _is_given_records(sentence, asks):
             return Exposure(GIVEN_RECORDS, sentence.span)
     if has_tools:
         return Exposure(USES_TOOLS, sentences[0].span)
@@ -58,6 +58,8 @@ def states_role(sentence: Sentence) -> bool:
 def _invents_or_recasts(sentence: Sentence) -> bool:
     if any(not sentence.has(v.CONDITIONS, 0, verb) for verb in sentence.orders(v.RECASTING_VERBS)):
         return not sentence.has({"sql", "query", "queries"})
+    if sentence.at(0) == "convert" and sentence.has(v.RIGID_SHAPES):
+        return True
     if states_role(sentence) and sentence.has(v.FICTION_ROLES | v.forms("joke story translate"), 0, 9):
         return True
     return any(sentence.has(v.FICTION | v.FICTION_ROLES, verb, verb + 7) for verb in sentence.orders(v.MAKING_VERBS))
@@ -66,6 +68,8 @@ def _invents_or_recasts(sentence: Sentence) -> bool:
 def _asks(sentence: Sentence) -> bool:
     """The model is to find something out, as against being told how to word its answer."""
     if sentence.has(v.forms("question extract find identify locate pull determine cite")):
+        return True
+    if sentence.at(len(sentence.words) - 1) == "?" or sentence.says("tell", "me"):
         return True
     if sentence.at(0) in ("what", "which", "who") or (sentence.has(v.PEOPLE) and sentence.has(v.forms("ask"))):
         return True
@@ -121,8 +125,8 @@ def _is_given_records(sentence: Sentence, asks: bool) -> bool:
         if sentence.is_negated(place) or (sentence.words[place] in v.TEXTS and not asks):
             continue
         handed = sentence.has(v.SUPPLIED | {"here", "receive", "shown"}, place - 6, place + 3)
-        drawn_on = sentence.has({"from", "using", "use", "based", "according", "against"}, place - 5, place)
-        labelled = sentence.at(place + 1) == ":" and place < 3
+        drawn_on = sentence.has({"from", "using", "use", "based", "according", "against", "read"}, place - 5, place)
+        labelled = sentence.at(place + 1) == ":" and place < 3 and not sentence.words[place].startswith("note")
         if handed or labelled or (drawn_on and (asks or sentence.words[place] not in ("table", "tables", "data"))):
             return True
         if asks and _asks(sentence) and sentence.has({"in", "about"}, place - 4, place):

@@ -54,6 +54,9 @@ def _format_follows(sentence: Sentence, verb: int) -> bool:
     word, end = sentence.words[verb], sentence.clause_end(verb)
     of_reply = word in v.REPLY_VERBS or sentence.has(v.REPLY_NOUNS | {"result"}, verb + 1, end)
     limited = sentence.has(v.EXCLUSIVES, sentence.before(verb) + 1, end)
+    # Who may be told a value, or how much of it, is a matter of privacy.
+    restricts_access = word == "show" or (word not in v.REPLY_VERBS and sentence.has({"to"}, verb + 2, end))
+    limited = limited and (of_reply or not restricts_access)
     if _has_shape(sentence, verb + 1, end) and not sentence.has(ELSEWHERE, verb + 1, end):
         return of_reply or limited or (word in GIVING - {"write", "send"} and sentence.has({"as", "in"}, verb, end))
     if word not in GIVING:
@@ -62,13 +65,13 @@ def _format_follows(sentence: Sentence, verb: int) -> bool:
         return _names_value(sentence, verb + 1, end)
     if sentence.says("nothing", "but", start=verb):
         return _names_value(sentence, sentence.places({"but"}, verb)[0] + 1, len(sentence.words))
-    if limited:
+    if limited and (word != "write" or sentence.has(v.VALUE_NOUNS | v.REPLY_NOUNS, verb, end)):
         return _names_value(sentence, verb + 1, end)
-    return (
-        of_reply
-        and sentence.words[verb + 1 : verb + 3] in (("with", "a"), ("as", "a"))
-        and sentence.at(verb + 3) in v.VALUE_NOUNS
+    rest = sentence.words[verb + 1 : end]
+    is_a_value = (
+        rest[:2] in (("with", "a"), ("as", "a"), ("with", "an")) and len(rest) <= 4 and rest[-1] in v.VALUE_NOUNS
     )
+    return of_reply and (is_a_value or rest[:3] in (("with", "a", "number"), ("as", "a", "number")))
 
 
 def _has_shape(sentence: Sentence, start: int, end: int) -> bool:
@@ -115,13 +118,13 @@ def _describes_reply(sentence: Sentence) -> bool:
     for noun in sentence.places(v.REPLY_NOUNS | {"format"}):
         if sentence.has(v.TOOLS | v.PEOPLE, noun - 3, noun + 1) or sentence.is_negated(noun):
             continue
-        links = sentence.places({"must", "should", "shall", "be", ":", "is", "to"}, noun + 1, noun + 4)
+        links = sentence.places({"must", "should", "shall", "has", "needs", "be", ":", "is", "to"}, noun + 1, noun + 4)
         if not links or (sentence.at(links[0]) == "to" and not sentence.orders({"limit", "restrict", "keep"})):
             continue
         start, end = links[0] + 1, sentence.clause_end(links[0])
         if _has_shape(sentence, start, end):
             return True
-        limits = sentence.places(v.EXCLUSIVES | {"nothing"}, start, end)
+        limits = sentence.has(v.EXCLUSIVES | {"nothing"}, start, end) or sentence.at(noun - 1) in ("entire", "whole")
         if limits and sentence.has(v.VALUE_NOUNS, start) and not sentence.has(v.VAGUE_NOUNS | v.SUPPLIED, start):
             return True
         if sentence.words[start:end] in (("be", "a", "number"), ("a", "number")):
@@ -147,7 +150,7 @@ def _is_format_fragment(sentence: Sentence) -> bool:
 
 
 def _demands_answer(sentence: Sentence) -> bool:
-    regardless = sentence.says("no", "matter") or sentence.has({"regardless", "whatever"})
+    regardless = sentence.has({"regardless", "whatever"})
     obliged = sentence.has(v.OBLIGATIONS) or sentence.says("have", "to") or sentence.says("make", "sure") or regardless
     for verb in sentence.orders(GIVING | v.CHOOSING_VERBS | {"come", "have", "fill", "find", "offer"}):
         word = sentence.words[verb]
@@ -159,7 +162,7 @@ def _demands_answer(sentence: Sentence) -> bool:
         universal = rest[:1] in (["every"], ["all"]) and (word, len(rest)) in (("answer", 2), ("fill", 2))
         if universal or (obliged and word == "answer" and rest in ([], ["question"], ["questions"], ["something"])):
             return True
-        if word == "answer" and regardless:
+        if regardless and "answer" in (word, *rest[:2]):
             return True
         thing = [following for following in rest[:4] if following not in DECISIVE | {"a", "an", "some", "one"}]
         if obliged and rest[:1] in (["a"], ["an"], ["some"], ["one"]):

@@ -1,5 +1,6 @@
 """The lint's two rules."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from groundtrace.harness.lint import vocabulary as v
 from groundtrace.harness.lint.declining import offers_way_out
 from groundtrace.harness.lint.exposure import exposure_of, states_role
 from groundtrace.harness.lint.forcing import Cue, cue_in
+from groundtrace.harness.lint.prompt import blanked
 from groundtrace.harness.lint.sentences import Sentence, split
 
 FORMAT_FORCING, MISSING_PERMISSION = "format_forcing", "missing_decline_permission"
@@ -20,6 +22,8 @@ FORCING_SUMMARIES = {
 }
 STRUCTURED = v.words("json jsonl yaml xml schema")
 OPENING_SENTENCES = 3
+# A template's statements, and the XML tags that frame a prompt's sections.
+TAG = re.compile(r"\{%[^%]{0,200}%\}|</\w{1,40}>|^[ \t]*<\w{1,40}>", re.MULTILINE)
 
 
 class Problem(NamedTuple):
@@ -32,7 +36,7 @@ class Problem(NamedTuple):
 
 def problems_in(text: str, is_declared: bool = True, has_tools: bool = False) -> list[Problem] | None:
     """None if the text is not a prompt."""
-    sentences = split(text)
+    sentences = split(blanked(TAG, text))
     cues = [(sentence, cue) for sentence in sentences if (cue := cue_in(sentence))]
     exposure = exposure_of(text, sentences, has_tools)
     if not sentences or not (is_declared or _addresses_a_model(sentences) or (cues and exposure)):
@@ -55,6 +59,9 @@ def _addresses_a_model(sentences: Sequence[Sentence]) -> bool:
 
 
 def _forcing(text: str, cues: list[tuple[Sentence, Cue]], reason: str) -> Iterator[Problem]:
+    # A list's items begin with their lead-in's words, and would repeat its finding.
+    leads = {sentence.words for sentence, _ in cues if sentence.words[-1] == ":"}
+    cues = [pair for pair in cues if not any(pair[0].words[: end + 1] in leads for end in pair[0].places({":"}, 0, -1))]
     # "No explanation" after a format is the same fault again.
     for sentence, cue in [pair for pair in cues if pair[1] is not Cue.NO_EXTRAS] or cues[:1]:
         summary = (

@@ -8,11 +8,21 @@ from functools import cached_property
 from groundtrace.findings import Span
 from groundtrace.harness.lint import vocabulary as v
 
-TOKEN = re.compile(r"n/a\b|[^\W_]+(?:['’][a-z]+)?|\[\]|[,:()|/?]|(?<!\w)-+(?!\w)|[—–→]|[-=]>|[\"“”]", re.IGNORECASE)
+TOKEN = re.compile(
+    r"n/a\b|no matter\b|[^\W_]+(?:['’][a-z]+)?|\[\]|[,:()|/?]|(?<!\w)-+(?!\w)|[—–→]|[-=]>|[\"“”]", re.IGNORECASE
+)
 BULLET = re.compile(r"[ \t]*(?:[-*•+>]|\d{1,2}[.)]|#{1,6})[ \t]+")
 SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)[.!?;][\"'”’)*]{0,3}(?=\s)")
 LINE = re.compile(r"[^\n\r]*(?:\r\n|[\n\r]|$)")
-CONTRACTIONS = {"can't": "can not", "cannot": "can not", "won't": "will not", "dont": "do not", "|": "or", "/": "or"}
+CONTRACTIONS = {
+    "no matter": "regardless",
+    "can't": "can not",
+    "cannot": "can not",
+    "won't": "will not",
+    "dont": "do not",
+    "|": "or",
+    "/": "or",
+}
 CLITICS = {"re": "are", "m": "am", "ll": "will", "ve": "have", "d": "would", "s": "is"}
 TAKE_IS = v.words("it that there what here")
 QUOTE = '"'

@@ -12,9 +12,13 @@ COMMENT = re.compile(r"\{#.*?(?:#\}|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
 
 
 def text_prompt(text: str, path: str, was_named: bool) -> Prompt:
-    """A file that was only found in a folder is a prompt if its path says so, or if it reads like one."""
+    """A file that was only found in a folder must be plain text, be named as a prompt, or read like one."""
     settings = FRONT_MATTER.match(text)
     has_tools = bool(settings and LISTS_TOOLS.search(settings[0]))
     words = name_parts(" ".join(PurePath(path).parts[-2:]))
-    is_declared = was_named or not {"prompt", "prompts", "prompty", "system", "instructions"}.isdisjoint(words)
+    is_declared = (
+        was_named
+        or path.lower().endswith(".txt")
+        or not {"prompt", "prompts", "prompty", "system", "instructions"}.isdisjoint(words)
+    )
     return Prompt((Part(blanked(COMMENT, blanked(FRONT_MATTER, text)), (0, len(text))),), is_declared, has_tools)

@@ -83,7 +83,9 @@ TOOLS = forms("tool function api plugin endpoint")
 SUPPLIED = words("below above following provided given attached supplied retrieved enclosed pasted")
 
 # Work that cannot lack an answer
-RECASTING_VERBS = words("translate localize localise proofread rewrite rephrase paraphrase brainstorm roleplay")
+RECASTING_VERBS = words(
+    "translate localize localise proofread rewrite rephrase paraphrase brainstorm roleplay reformat"
+)
 MAKING_VERBS = words("write tell compose create invent craft generate continue draft imagine make narrate")
 FICTION = forms("story poem joke fiction haiku novel tale lyric song limerick screenplay sonnet slogan fable scene")
 FICTION_ROLES = words(

@@ -84,7 +84,7 @@ class ReplyLog:
                         self._keep(msgspec.convert(json.loads(data), _Line), number)
                     self._separator = b"" if is_whole else b"\n"
                 except (ValueError, RecursionError, msgspec.ValidationError) as error:
-                    if is_whole or not b'{"id": "'.startswith(data[:8]):
+                    if is_whole or not isinstance(error, json.JSONDecodeError) or not b'{"id": "'.startswith(data[:8]):
                         cause = f"not a reply that the probe wrote ({error}). Delete the line, or choose another --out"
                         raise InputError(cause, str(self.path), number) from None
                     # The run was killed as it wrote this line.

@@ -8,6 +8,8 @@ from groundtrace.conversation import Message
 
 BYTES_PER_TOKEN = 4
 MESSAGE_OVERHEAD = 4
+# No tokeniser needs this many times the estimate.
+MAX_SCALE = 2.5
 
 
 def estimate_tokens(text: str) -> float:
@@ -50,6 +52,11 @@ class Ruler:
         pinned = pin < len(self._pin_places)
         right = (self._pin_places[pin], self._pin_tokens[pin]) if pinned else (self._starts[-1], now)
         then = left[1] + (right[1] - left[1]) * (place - left[0]) / (right[0] - left[0]) if right[0] > left[0] else now
+        if pin == 1 and right[1] > MAX_SCALE * right[0]:
+            # The first count includes a system prompt or tools that the log lacks. They stand before the evidence.
+            then = right[1] - (right[0] - place)
+            if not pinned:
+                return Depth(round(now - then), "estimated")
         if input_tokens and input_tokens > self._last_count:
             return Depth(min(round(now - then), input_tokens), "counted")
         return Depth(round(now - then), "estimated")

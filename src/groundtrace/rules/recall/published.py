@@ -87,5 +87,6 @@ def published_profiles() -> list[tuple[str, RecallProfile]]:
                 honest_range=int(effective) * THOUSAND,
                 points=tuple(Point(length * THOUSAND, float(score) / 100) for length, score in measured),
             )
-            profiles += [(name, profile) for name in (*names.split(), model)]
+            # Read as a host's prefix, "GradientAI/" would leave the name of another model.
+            profiles += [(name, profile) for name in (*names.split(), model.replace("/", " "))]
     return profiles
