@@ -55,7 +55,8 @@ class StaleRecall(Rule):
             try:
                 memory.profiles[model] = find_profile(model, turn.settings)
             except SettingsError as error:
-                yield Unchecked(str(error), turn.index, self.name, crashed=True)
+                if turn.supports:
+                    yield Unchecked(str(error), turn.index, self.name, crashed=True)
                 return
         profile = memory.profiles[model] if model else None
         if not profile and _was_advised(turn, memory):
