@@ -5,8 +5,8 @@ test-probe: $(VENV)/.llama
 
 # The run that docs/probe.md shows.
 probe-smollm2: $(VENV)/.llama
-	$(WITH_LLAMA) sh -c '$(BIN)/groundtrace harness probe --model smollm2 --url $$LLAMA_URL \
-		--depths 250,1000 --max-tokens 64 --concurrency 1 --yes'
+	$(WITH_LLAMA) sh -c 'exec $(BIN)/groundtrace harness probe --model smollm2 --url $$LLAMA_URL \
+		--depths 250,1000 --trials 3 --max-tokens 64 --concurrency 1 --yes'
 
 benchmark-keys: $(VENV)/.core
 	$(BIN)/python benchmarks/keys.py

@@ -43,6 +43,8 @@ def lint(tmp_path, name, text):
         ("a.py", f'STYLE = "{FORCE}"\nPROMPT = f"{TASK} {{STYLE}}"'),
         ("a.py", f'prompt = "{TASK} "\nprompt += "{FORCE}"'),
         ("a.py", f'p = "\\n".join(["{TASK}", "{FORCE}"])'),
+        ("a.py", f'print(ask(model="m", prompt="{BOTH}"))'),
+        ("a.txt", f"<task>{TASK}</task>\n<format>{FORCE}</format>"),
         ("a.py", f'p = textwrap.dedent("""{BOTH}""").strip()'),
         ("a.py", f'RULE = "{FORCE}"\nAgent(instructions=RULE, tools=[find])'),
         ("a.py", f'create(messages=[{{"role": "system", "content": "{TASK}"}}, ("user", "{FORCE}")])'),
@@ -67,6 +69,9 @@ def test_a_finding_points_at_its_words(name, text, tmp_path):
         ("a.yaml", f"system: {WAY_OUT}\nuser: {BOTH}"),
         ("a.yaml", "tools:\n  - description: Look up an order in the database.\n"),
         ("a.json", json.dumps({"messages": chat(user(BOTH), reply(BOTH))})),
+        ("a.py", f'message = "{BOTH}"\nraise ValueError(message)'),
+        ("a.j2", f'{{% include "base.j2" %}}\n{TASK}'),
+        ("a.json", json.dumps(chat(system("Working directory: /app"), ran("ls", "a.py"), reply("Done")))),
         ("a.json", "{}"),
         ("a.txt", ""),
     ],
@@ -130,6 +135,7 @@ def test_a_folder_gives_its_prompts_and_not_its_documentation(tmp_path):
         "app/README.md": BOTH,
         "app/notes.md": "The service will look up each order in the database.",
         "app/.hidden/a.txt": BOTH,
+        "app/vendor.txt": f"Copyright 2020. {TASK}",
         "app/agent.md": f"You are a clerk. {TASK}",
         "app/lookup.txt": TASK,
         "app/prompts/b.md": TASK,
@@ -138,7 +144,7 @@ def test_a_folder_gives_its_prompts_and_not_its_documentation(tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
     done = run(tmp_path, "harness", "analyze", "app", "--output", "jsonl")
-    assert [line["path"].replace("\\", "/") for line in lines(done)] == list(files)[3:]
+    assert [line["path"].replace("\\", "/") for line in lines(done)] == list(files)[4:]
     assert {"rule", "path", "line", "column", "text", "suggestion"} <= lines(done)[0].keys()
 
 

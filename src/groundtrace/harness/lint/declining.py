@@ -93,7 +93,7 @@ def _abstains(sentence: Sentence) -> bool:
             if following and (following[0] in v.SENTINELS or following[:2] in (["not", "found"], ["no", "answer"])):
                 return True
     named = states_lack(sentence) and sentence.has(v.REPLY_NOUNS) and sentence.has({"valid", "acceptable", "fine"})
-    return named or sentence.has({"nullable"})
+    return named or (sentence.has({"nullable"}) and not sentence.has({"inputs", "parameter", "parameters"}))
 
 
 def _abstention_after(sentence: Sentence, verb: int) -> bool:
@@ -165,6 +165,8 @@ def _supposes_lack(sentence: Sentence) -> bool:
         withheld = withheld and sentence.has(v.NEGATIONS, start, start + 5)
         looked_for = not withheld and sentence.has(SOURCES | {"you", "found", "exist", "exists", "listed"}, start, end)
         if subject[:1] and subject[0] in v.PEOPLE | {"request"} and not looked_for:
+            continue
+        if sentence.words[start] in ("else", "otherwise") and sentence.at(start + 1) == "you":
             continue
         if sentence.words[start] == "unless" and sentence.has(KNOWLEDGE | SOURCES, start, end):
             return True

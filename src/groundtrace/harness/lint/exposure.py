@@ -41,17 +41,21 @@ def exposure_of(text: str, sentences: Sequence[Sentence], has_tools: bool) -> Ex
             return Exposure(USES_TOOLS, sentence.span)
         if not has_tools and _is_given_records(sentence, asks):
             return Exposure(GIVEN_RECORDS, sentence.span)
+    # A heading or a template's field says little about which prompt this is.
+    opening = next((sentence for sentence in sentences if len(sentence.words) > 3), sentences[0])
     if has_tools:
-        return Exposure(USES_TOOLS, sentences[0].span)
+        return Exposure(USES_TOOLS, opening.span)
     if _has_record_slot(text, asks) or (asks and len(RECORD_LINE.findall(text)) >= MIN_RECORD_LINES):
-        return Exposure(GIVEN_RECORDS, sentences[0].span)
+        return Exposure(GIVEN_RECORDS, opening.span)
     return None
 
 
 def states_role(sentence: Sentence) -> bool:
     opening = sentence.words[:3]
     if opening[:2] == ("you", "are"):
-        return sentence.has({"a", "an", "the", "our"}, 2, 6) or sentence.has({"assistant", "agent", "bot", "given"})
+        return sentence.has({"a", "an", "the", "our"}, 2, 6) or sentence.has(
+            {"assistant", "agent", "bot", "given"}, 2, 8
+        )
     return opening[:2] in (("act", "as"), ("your", "job"), ("your", "task"), ("your", "role"), ("you", "help"))
 
 

@@ -77,6 +77,9 @@ def _lint_file(path: str, was_named: bool) -> FileResult:
     if suffix in JSON_SUFFIXES or (suffix not in SUFFIXES and OPENS_AS_JSON.match(text)):
         log = None if is_stream else _lint_as_log(lambda: nullcontext(io.BytesIO(text.encode())), path)
         return log or _lint(json_prompts(text, path), source, path)
+    # Named outright, a text full of thoughts and actions is more likely a prompt with examples than a log.
+    if suffix == ".txt" and not was_named and (log := _lint_as_log(partial(opened, path), path)):
+        return log
     if "\0" in text:
         raise InputError("not a text file", path)
     return _lint([text_prompt(text, path, was_named)], source, path)

@@ -38,6 +38,7 @@ class _Reader(ast.NodeVisitor):
     def __init__(self, source: SourceText) -> None:
         self._source = source
         self._names: dict[str, Parts] = {}
+        self._for_people: set[Parts] = set()
         self._found: dict[Parts, Prompt] = {}
 
     def prompts(self) -> list[Prompt]:
@@ -53,10 +54,14 @@ class _Reader(ast.NodeVisitor):
                 self._add(whole, self._found[parts].is_declared, self._found[parts].has_tools)
             if wholes:
                 del self._found[parts]
-        return list(self._found.values())
+        return [prompt for parts, prompt in self._found.items() if prompt.is_declared or parts not in self._for_people]
 
     def visit(self, node: ast.AST) -> None:
-        if isinstance(node, ast.Raise | ast.Assert) or (isinstance(node, ast.Expr) and self._text(node.value)):
+        is_output = isinstance(node, ast.Call) and _last_name(node.func) in FOR_PEOPLE
+        if isinstance(node, ast.Raise | ast.Assert) or (is_output and not any(map(_is_model_call, ast.walk(node)))):
+            self._for_people |= {self._text(name) for name in ast.walk(node) if isinstance(name, ast.Name)}
+            return
+        if isinstance(node, ast.Expr) and self._text(node.value):
             return
         if isinstance(node, ast.expr) and not isinstance(node, ast.Name) and (parts := self._text(node)):
             self._add(parts)
@@ -93,11 +98,10 @@ class _Reader(ast.NodeVisitor):
         self.generic_visit(node)
 
     def visit_Call(self, node: ast.Call) -> None:
-        if _last_name(node.func) not in FOR_PEOPLE:
-            self._fields({keyword.arg: keyword.value for keyword in node.keywords if keyword.arg})
-            if "prompt" in name_parts(ast.unparse(node.func)[-80:]) and node.args:
-                self._add(self._text(node.args[0]), is_declared=True)
-            self.generic_visit(node)
+        self._fields({keyword.arg: keyword.value for keyword in node.keywords if keyword.arg})
+        if "prompt" in name_parts(ast.unparse(node.func)[-80:]) and node.args:
+            self._add(self._text(node.args[0]), is_declared=True)
+        self.generic_visit(node)
 
     def visit_keyword(self, node: ast.keyword) -> None:
         if node.arg != "help":
@@ -187,6 +191,10 @@ def _contents(message: ast.expr) -> Iterator[ast.expr]:
             yield content
         case ast.Call() if MESSAGE_CLASS.search(ast.unparse(message.func)):
             yield from [*message.args, *(keyword.value for keyword in message.keywords)][:1]
+
+
+def _is_model_call(node: ast.AST) -> bool:
+    return isinstance(node, ast.keyword) and (node.arg == "model" or node.arg == "messages")
 
 
 def _entries(node: ast.Dict) -> dict[str, ast.expr]:

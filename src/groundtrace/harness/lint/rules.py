@@ -22,6 +22,10 @@ FORCING_SUMMARIES = {
 }
 STRUCTURED = v.words("json jsonl yaml xml schema")
 OPENING_SENTENCES = 3
+# The permission may be in the part that is not here.
+INCLUDES_INSTRUCTIONS = re.compile(
+    r"\{%-? ?(?:include|extends)\b|\{ ?\w{0,30}?(?:system_?(?:prompt|message)|instructions|preamble) ?\}", re.IGNORECASE
+)
 # A template's statements, and the XML tags that frame a prompt's sections.
 TAG = re.compile(r"\{%[^%]{0,200}%\}|</\w{1,40}>|^[ \t]*<\w{1,40}>", re.MULTILINE)
 
@@ -48,7 +52,8 @@ def problems_in(text: str, is_declared: bool = True, has_tools: bool = False) ->
         "fabrication, but does not hold up against look-alikes: keep checking the replies."
     )
     missing = Problem(MISSING_PERMISSION, exposure.span, summary, f"{_closed(text, exposure.span)} {PERMISSION}")
-    return sorted([*_forcing(text, cues, exposure.reason), missing], key=lambda problem: problem.span)
+    absences = [] if INCLUDES_INSTRUCTIONS.search(text) else [missing]
+    return sorted([*_forcing(text, cues, exposure.reason), *absences], key=lambda problem: problem.span)
 
 
 def _addresses_a_model(sentences: Sequence[Sentence]) -> bool:

@@ -12,6 +12,8 @@ from groundtrace.harness.lint.rules import Problem, problems_in
 from groundtrace.harness.lint.suppression import EVERY_RULE, MARKER, rules_of
 
 ANCHOR_WORDS = 12
+# Some logs leave the system prompt out, and keep only facts such as "Working directory: /app".
+FACT = re.compile(r"[\w ]{1,30}: \S+")
 
 
 def lint_log(items: Iterable[Conversation | InputError], path: str) -> FileResult | None:
@@ -25,7 +27,8 @@ def lint_log(items: Iterable[Conversation | InputError], path: str) -> FileResul
             continue
         is_log = is_log or any(message.role == "assistant" for message in item.messages)
         system = [message for message in item.messages if message.role == "system"]
-        if not (text := "\n\n".join(message.text for message in system)).strip():
+        text = "\n\n".join(message.text for message in system)
+        if all(map(FACT.fullmatch, filter(None, text.strip().split("\n")))):
             continue
         is_new = hash(text) not in distinct
         distinct.add(hash(text))
