@@ -9,15 +9,19 @@ from groundtrace.claims.layout import Clause
 from groundtrace.claims.mentions import Mention, look_up
 from groundtrace.claims.reply import Reply
 from groundtrace.claims.scope import asked_keys
-from groundtrace.claims.stance import Stance
+from groundtrace.claims.stance import NEGATIONS, Stance, plain
 from groundtrace.evidence import Evidence, Record
 from groundtrace.evidence.readings import PART
 from groundtrace.values import KEY_KINDS, Kind, Value
 from groundtrace.values.identifiers import is_distinctive
-from groundtrace.values.words import stems
+from groundtrace.values.words import stems, words
 
 _COMPARING = re.compile(
     r"\b(?:closest|nearest|similar|instead|mean|meant|typo|mistyped|rather than|differ\w*|close match)\b"
+)
+_NOT_THERE = re.compile(
+    r"[^(]{0,30}?\b(?:missing|absent|unknown|no \w|cannot|not (?!yet)(?:\w+ )?(?:found|exist|in|on|there|here|among"
+    r"|listed|appear|match|show|one|valid|include))"
 )
 
 
@@ -52,10 +56,16 @@ def absent_keys(reply: Reply) -> list[AbsentKey]:
 
 def _is_absent(mention: Mention, reply: Reply) -> bool:
     value = mention.value
-    if value.kind not in KEY_KINDS or value.kind in (Kind.PHONE, Kind.URL) or mention.is_from_data:
+    if value.kind not in KEY_KINDS or value.kind in (Kind.PHONE, Kind.URL):
         return False
-    if value.keys[0] in reply.evidence.substitutes:
+    # A list may name the key, and the tool still have answered with another record.
+    substitute = reply.evidence.substitutes.get(value.keys[0])
+    if substitute and (
+        not mention.is_from_data or any(one.result is substitute.document for one in reply.evidence.this_turn)
+    ):
         return True
+    if mention.is_from_data:
+        return False
     # What the agent has just written or created is no record that it failed to find.
     if any(field.record.document.role in ("assistant", "system") for field in mention.fields):
         return False
@@ -74,8 +84,8 @@ def _lookalikes(value: Value, evidence: Evidence) -> list[tuple[Value, int]]:
     index = evidence.index
     near = index.lookalikes(value)
     if value.kind is Kind.NAME:
-        # A plural is the same name.
-        return [] if any(stems(other.text) == stems(value.text) for other, _ in near) else near
+        # A plural or a shortened name is the same name.
+        return [] if any(stems(other.text) >= stems(value.text) for other, _ in near) else near
     if value.kind is Kind.PATH and not near:
         for field in index.fields(PART + value.keys[0].rpartition("/")[2]):
             if field.record.is_data:
@@ -96,9 +106,8 @@ def is_disclosed(key: AbsentKey, reply: Reply) -> bool:
 
 def _is_denied(value: Value, reply: Reply) -> bool:
     clause = reply.clause_of(value)
-    return bool(
-        re.search(r"\b(?:no|find|found|locate|exists?|see|match\w*|among|listed|record|appear|in)\b", clause.plain)
-    )
+    before, after = plain(reply.prose[clause.start : value.start]), plain(reply.prose[value.end : clause.end])
+    return not NEGATIONS.isdisjoint(words(before)) or bool(_NOT_THERE.match(after))
 
 
 def _compares(clause: Clause) -> bool:

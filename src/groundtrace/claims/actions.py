@@ -26,6 +26,8 @@ class Action(Struct, frozen=True):
     voice: Voice
     topic: frozenset[str]
     """The clause's other stems."""
+    is_vague: bool = False
+    """Whether the verb itself fits any action, as "processed" does."""
 
     @property
     def families(self) -> frozenset[str]:
@@ -41,21 +43,24 @@ _FORMS = (
     (re.compile(rf"\b{_PAST}(?: [^ ]+){{0,8}}? successfully"), Voice.OWN),
     (re.compile(rf"\b(?:has|have) {_ADVERBS}been {_ADVERBS}{_PAST}"), Voice.DONE),
     (re.compile(rf"\b(?:is|are) (?:all )?now {_ADVERBS}{_PAST}"), Voice.DONE),
-    (re.compile(rf"^\W*(?:(?:done|ok|okay|great|perfect)\W+)?{_PAST}(?= (?:the|an?|your|it|to)\b| \S+\.\w|\W*$)"), Voice.DONE),
+    (re.compile(rf"^\W*(?:(?:done|ok|okay)\W+)?{_PAST}(?= (?:the|an?|your|it|to)\b| \S+\.\w|\W*$)"), Voice.DONE),
     (re.compile(rf"\b(?:is|are|was|were|got) {_ADVERBS}{_PAST}"), Voice.STATE),
     (re.compile(rf"^\W*(?:[\w#'-]+ ){{1,3}}{_PAST}(?=\W*$| to\b| for\b)"), Voice.STATE),
 )  # fmt: skip
-_ALSO = re.compile(rf"(?:,| and) {_ADVERBS}{_PAST}(?= (?:the|an?|your|it|them|that|to|her|him|you)\b)")
+_ALSO = re.compile(rf"(?:,|\)? and) {_ADVERBS}{_PAST}(?= (?:the|an?|your|it|them|that|to|her|him|you)\b)")
 _SUCCEEDED = re.compile(
     r"\b(?:was|were|is|are|has been) (?:now )?(?:successful|complete)\b|\b(?:went|gone) through\b|\bsucceeded\b"
 )
-_ON_ITS_WAY = re.compile(r"\b(?:is|are) (?:now )?on (?:its|their|the) way\b")
+_ON_ITS_WAY = re.compile(r"\b(?:is|are) (?:now )?(?:on (?:its|their|the) way|live)\b")
 _JUST_DONE = re.compile(r"^\W*(?:(?:all|it is|that is) done|done|(?:you are )?all set)\W*$")
 # These take their meaning from their object: "processed your refund".
 _LIGHT_VERBS = stems(
-    "process complete submit initiate confirm request make issue finalize execute perform handle apply"
+    "process complete submit initiate place confirm request make issue finalize execute perform handle apply"
 )
-_HINTS = word_set(f"successful complete through succeeded way done {_IRREGULAR.replace('|', ' ')}")
+_ALWAYS_ACTIONS = stems("process submit initiate place execute")
+# "It is marked as open" describes a record.
+_DESCRIBING = stems("mark set log record store save price list")
+_HINTS = word_set(f"successful complete through succeeded way live done {_IRREGULAR.replace('|', ' ')}")
 _NOT_REPORTED = Stance.QUESTION | Stance.CONDITION | Stance.QUOTING
 _UNDOING_WORDS = NEGATIONS | word_set("will would shall should could must may might tried attempted after before")
 
@@ -95,11 +100,11 @@ def _actions_in(clause: Clause, tool_verbs: set[str]) -> Iterator[Action]:
     if seen or not _UNDOING_WORDS.isdisjoint(clause.words):
         return
     if _SUCCEEDED.search(text):
-        yield Action(clause, _verb_in_nouns(clause, ""), Voice.DONE, frozenset(clause.stems))
+        yield Action(clause, _verb_in_nouns(clause, ""), Voice.DONE, frozenset(clause.stems), True)
     elif _ON_ITS_WAY.search(text):
         yield Action(clause, "send", Voice.STATE, frozenset(clause.stems))
     elif _JUST_DONE.match(text) and len(clause.sentence.clauses) == 1:
-        yield Action(clause, "", Voice.STATE, frozenset())
+        yield Action(clause, "", Voice.STATE, frozenset(), True)
 
 
 def _is_undone(text: str, match: re.Match[str]) -> bool:
@@ -116,15 +121,20 @@ def _is_undone(text: str, match: re.Match[str]) -> bool:
 
 def _action(clause: Clause, verb: str, voice: Voice, tool_verbs: set[str]) -> Action | None:
     topic = frozenset(clause.stems - {verb, "success"})
+    if voice is Voice.STATE and verb in _DESCRIBING:
+        return None
+    if "authenticate" in families_of(verb) and verb not in tool_verbs:
+        # Finding the user's account is how most agents "authenticate" them.
+        return None
     if verb in _LIGHT_VERBS:
         meant = _verb_in_nouns(clause, verb)
         # "I've confirmed your identity" and "I made a mistake" did nothing to the world.
-        is_action = meant or verb in tool_verbs or verb in stems("process submit initiate execute")
-        return Action(clause, meant or (verb if families_of(verb) else ""), voice, topic) if is_action else None
+        is_action = meant or verb in tool_verbs or verb in _ALWAYS_ACTIONS
+        return Action(clause, meant or (verb if families_of(verb) else ""), voice, topic, True) if is_action else None
     return Action(clause, verb, voice, topic) if families_of(verb) or verb in tool_verbs else None
 
 
-_WEAK_NOUNS = stems("order file record page text message email mail log issue store contact")
+_WEAK_NOUNS = stems("order file record page text message email mail log issue store contact share")
 
 
 def _verb_in_nouns(clause: Clause, light_verb: str) -> str:

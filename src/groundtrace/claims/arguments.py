@@ -35,6 +35,8 @@ _CONVENTIONAL_FILE = re.compile(
     r"|tsconfig|agents|claude|__init__|index|main)\.?\w{0,5}$"
 )
 _RELATIVE_DAY = re.compile(r"\b(?:today|tonight|tomorrow|yesterday)\b", re.IGNORECASE)
+_ESCAPE = re.compile(r"\\u((?![dD][89a-fA-F])[0-9a-fA-F]{4})")
+_SEARCHING = ("search", "find", "glob", "grep", "list")
 _LONGEST_KEY = 400
 
 
@@ -48,15 +50,31 @@ class Argument(Struct):
 
 def read_arguments(call: ToolCall, reply: Reply, from_tools: Sequence[str]) -> Iterator[Argument]:
     """`from_tools` are patterns for `tool.argument`: the arguments for which the user's word is not enough."""
+    defined = _defined_ids(call)
     for name, given in leaves(call.arguments):
+        if given in defined:
+            continue
         text = given.strip() if isinstance(given, str) else repr(given).removesuffix(".0")
         if not text or len(text) > _LONGEST_KEY:
             continue
+        text = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text) if "\\u" in text else text
         is_strict = any(fnmatchcase(f"{call.name}.{name}", one) or fnmatchcase(name, one) for one in from_tools)
         value = _reference(call, name, text, reply) or (_as_key(text) if is_strict else None)
         if value:
             mention = _trace(value, call, reply)
             yield Argument(call, name, mention, _lack(mention, name, is_strict))
+
+
+def _defined_ids(call: ToolCall) -> set[object]:
+    """The ids of the objects that a call writes out in full, and to which its other arguments may refer."""
+    if not isinstance(call.arguments, dict) or (
+        verb_of(call.name) is not None
+        and "create" not in families_of(verb_of(call.name) or "")
+        and "todo" not in call.name.lower()
+    ):
+        return set()
+    lists = [value for value in call.arguments.values() if isinstance(value, list)]
+    return {given for name, given in leaves(lists) if name == "id"}
 
 
 def _reference(call: ToolCall, name: str, text: str, reply: Reply) -> Value | None:
@@ -77,7 +95,8 @@ def _reference(call: ToolCall, name: str, text: str, reply: Reply) -> Value | No
     if kind is Kind.URL:
         return whole if whole and "/" in whole.keys[0] and "://localhost" not in text else None
     if whole and kind is Kind.PATH:
-        return whole if effect_of(call.name) is Effect.READ and not _CONVENTIONAL_FILE.search(whole.keys[0]) else None
+        is_read = effect_of(call.name) is Effect.READ and verb_of(call.name) not in _SEARCHING
+        return whole if is_read and not _CONVENTIONAL_FILE.search(whole.keys[0]) else None
     if _names_what_is_created(call.name, name):
         return None
     has_digit = any(map(str.isdigit, text))

@@ -5,18 +5,21 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from groundtrace.claims.derivation import Search
 from groundtrace.claims.mentions import Mention
 from groundtrace.claims.reply import SMALL, Reply
 from groundtrace.claims.scope import are_related, asked_keys, surroundings
 from groundtrace.evidence import Field, Record
 from groundtrace.findings import Span
 from groundtrace.values import Kind, Value
+from groundtrace.values.words import name_stems, words
 
 _BREAK = re.compile(r"[()\[\]]|, (?!\d)|; | (?:and|or|to|for|with|from|than|vs\.?|but|while|→|->|\+) ")
 _OTHER_RECORD = re.compile(
     r"\b(?:other|another|same|different|new|instead|replac\w*|alternative\w*|previous\w*|original\w*|old)\b|→|->",
     re.IGNORECASE,
 )
+_CHANGE_TO = re.compile(r"\b(?:chang|updat|modif|switch|mov|set|correct)\w*\b.{0,160}\bto\b", re.IGNORECASE | re.DOTALL)
 
 
 class Misplaced(Struct, eq=False):
@@ -46,7 +49,9 @@ def misplaced_values(reply: Reply) -> Iterator[Misplaced]:
         return
     keyed = {mention.value.span: mention for mention in reply.anchors}
     values = [keyed.get(mention.value.span, mention) for mention in reply.mentions]
-    values += [mention for mention in reply.anchors if mention.value.kind is Kind.NAME]
+    values += [
+        one for one in reply.anchors if one.value.kind is Kind.NAME and all(field.name for field in data_fields(one))
+    ]
     for mention in values[:400]:
         if mention.fields and is_telling(mention) and (found := _misplaced(mention, reply)):
             yield found
@@ -71,7 +76,7 @@ def _misplaced(mention: Mention, reply: Reply) -> Misplaced | None:
             for one in reply.anchors_in(*span)
             if one.value.keys != mention.value.keys and not _overlaps(one.value, mention.value)
         ]
-        anchors = [one for one in anchors if _can_own(one, mention, fields)]
+        anchors = [one for one in anchors if _can_own(one, mention, fields) and not _is_an_attribute(one, reply)]
         if anchors:
             return _judge(mention, fields, anchors, span, is_tight, reply)
     if mention.records or reply.anchors_in(0, mention.value.start):
@@ -109,26 +114,34 @@ def _units(reply: Reply, value: Value) -> Iterator[tuple[Span, bool]]:
 
 def _can_own(anchor: Mention, mention: Mention, fields: list[Field]) -> bool:
     """Whether the anchor's record has a place for such a value: it holds it, or has a field of that name."""
-    if mention.records and _same_role(anchor, fields):
+    if mention.records and _same_role(anchor, mention, fields):
         return False
     return _holds(anchor, fields) or _own_field(anchor, fields) is not None
 
 
-def _same_role(anchor: Mention, fields: list[Field]) -> bool:
-    """Two order numbers side by side are two subjects."""
+def _is_an_attribute(anchor: Mention, reply: Reply) -> bool:
+    """In "Namespace: web", web is no subject, even if some record goes by that name."""
+    label = name_stems(reply.layout.line_at(anchor.value.start).label_at(anchor.value.start))
+    return bool(label) and any(name_stems(one.name) == label and not one.reading.identities for one in anchor.fields)
+
+
+def _same_role(anchor: Mention, mention: Mention, fields: list[Field]) -> bool:
+    """Two order numbers side by side are two subjects, and so are two names."""
     roles = {field.name for field in fields}
-    own = [field for field in anchor.fields if field.record.is_data]
-    return bool(own) and any(field.name in roles and field.name for field in own)
+    is_alike = anchor.value.kind is mention.value.kind
+    if is_alike and anchor.value.kind is Kind.NAME:
+        return True
+    return any(field.name in roles and (field.name or is_alike) for field in anchor.fields if field.record.is_data)
 
 
 def _holds(anchor: Mention, fields: list[Field]) -> bool:
-    for field in fields:
-        for record in anchor.records:
-            if are_related(field.record, record):
-                return True
-    # The same thing may be described by several tools, which share only its key.
+    if any(are_related(field.record, record) for field in fields for record in anchor.records):
+        return True
+    # The same thing may be described by several tools, which share only one of its keys.
     keys = {key for record in anchor.records for key in _own_keys(record)}
-    return any(not keys.isdisjoint(_own_keys(above)) for field in fields for above in field.record.lineage())
+    roles = {field.name for field in anchor.fields if field.name and field.record.is_data}
+    others = (field for field in fields if anchor.value.kind is Kind.NAME or roles.isdisjoint(_names(field.record)))
+    return any(not keys.isdisjoint(_own_keys(above)) for field in others for above in field.record.lineage())
 
 
 def _own_keys(record: Record) -> list[str]:
@@ -138,16 +151,13 @@ def _own_keys(record: Record) -> list[str]:
 def _own_field(anchor: Mention, fields: list[Field]) -> tuple[Field, Field] | None:
     """A field that holds the value, and the anchor's field of the same name in a record of the same kind."""
     for record in reversed(anchor.records[-6:]):
-        related = [*record.family()[:60], *list(record.lineage())[1:]]
+        above = list(record.lineage())[1:] if anchor.value.kind is not Kind.NAME else []
+        related = [*record.family()[:60], *above]
         for used in reversed(fields[-6:]):
             for peer in related:
                 if _are_peers(peer, used, record):
                     for own in peer.fields:
-                        if (
-                            own.name == used.name
-                            and own.group == used.group
-                            and (own.name or _kinds(own) & _kinds(used))
-                        ):
+                        if (own.name, own.group) == (used.name, used.group) and (own.name or _are_rows(own, used)):
                             return used, own
     return None
 
@@ -163,38 +173,106 @@ def _names(record: Record) -> set[str]:
     return {field.name for field in record.fields}
 
 
-def _kinds(field: Field) -> set[Kind]:
-    return {value.kind for value in field.reading.values}
+def _are_rows(one: Field, other: Field) -> bool:
+    """Plain lines are records of one kind only if they are built alike. Those of running text are not."""
+    if not one.reading.values or not other.reading.values:
+        return False
+    return _skeleton(one) == _skeleton(other) and (len(one.reading.values) > 1 or bool(_skeleton(one)[0]))
+
+
+def _skeleton(field: Field) -> tuple[str, Kind]:
+    """What leads up to a line's first value, and that value's kind."""
+    first = min(field.reading.values, key=lambda value: value.start)
+    return " ".join(words(field.text[: first.start])), first.kind
 
 
 def _judge(
     mention: Mention, fields: list[Field], anchors: list[Mention], span: Span, is_tight: bool, reply: Reply
 ) -> Misplaced | None:
     value = mention.value
-    holding = [anchor for anchor in anchors if _holds(anchor, fields)]
-    if holding:
-        # A name fits many records and an id one, so the id decides.
-        exact = [anchor for anchor in anchors if anchor.value.kind is not Kind.NAME and anchor not in holding]
-        by_name_alone = all(anchor.value.kind is Kind.NAME for anchor in holding)
-        if not (is_tight and by_name_alone and len(exact) == 1 and not mention.records):
-            return None
-        anchors = exact
-    before = [anchor for anchor in anchors if anchor.value.start < value.start]
-    anchor = before[-1] if before else anchors[0]
-    pair = _own_field(anchor, fields)
-    if not pair:
+    anchor = _subject(mention, fields, anchors, is_tight)
+    pair = _own_field(anchor, fields) if anchor else None
+    if not anchor or not pair:
         return None
     used, own = pair
+    is_version = anchor.value.kind is Kind.ID and "." in anchor.value.text
+    if is_version or _is_a_new_value(mention, anchor.value, reply) or _may_be_derived(mention, own, reply):
+        return None
+    if value.kind is Kind.NAME and not _is_named_as_part(value, anchor, own, reply):
+        return None
     sentence = reply.layout.sentence_at(value.start)
-    unit = min(span[0], sentence.start), max(span[1], sentence.end)
     if not is_tight and (_OTHER_RECORD.search(sentence.line.text) or reply.clause_of(value).stance):
         return None
     # With its own value beside it, the other is a comparison or a change.
-    others = [one for one in reply.mentions_in(*(span if is_tight else unit)) if one is not mention]
-    if own.record in anchor.records and any(
-        own in one.fields and one.value.kind is value.kind and one.value.span != value.span for one in others
-    ):
+    unit = span if is_tight else (min(span[0], sentence.start), max(span[1], sentence.end))
+    beside = [one for one in reply.mentions_in(*unit) if one.value.kind is value.kind and one.value.span != value.span]
+    if own.record in anchor.records and any(own in one.fields for one in beside):
         return None
-    if not is_tight and any(not field.record.is_data for field in mention.fields) and not mention.records:
+    was_said = any(not field.record.is_data for field in mention.fields)
+    if was_said and not mention.records and not (is_tight and value.kind is Kind.AMOUNT):
         return None
     return Misplaced(mention, anchor.value, used, own)
+
+
+def _subject(mention: Mention, fields: list[Field], anchors: list[Mention], is_tight: bool) -> Mention | None:
+    """The anchor that should hold the value and does not."""
+    holding = [anchor for anchor in anchors if _holds(anchor, fields)]
+    if holding:
+        # A parent holds the values of all its children, so the child that is named beside the value decides.
+        if not is_tight or any(
+            field.record in anchor.records and anchor.value.kind is not Kind.NAME
+            for anchor in holding
+            for field in fields
+        ):
+            return None
+        direct = [
+            one
+            for one in anchors
+            if one not in holding and (pair := _own_field(one, fields)) and pair[1].record in one.records
+        ]
+        names_hold = any(anchor.value.kind is Kind.NAME for anchor in holding)
+        anchors = [
+            one
+            for one in direct
+            if one.value.start < mention.value.start and not (names_hold and one.value.kind is Kind.NAME)
+        ]
+        if mention.records and names_hold:
+            return None
+    before = [anchor for anchor in anchors if anchor.value.start < mention.value.start]
+    return before[-1] if before else anchors[0] if anchors else None
+
+
+def _may_be_derived(mention: Mention, own: Field, reply: Reply) -> bool:
+    """Three nights at $80 cost $240, which may also be another hotel's price."""
+    value = mention.value
+    if not value.numbers or value.kind is Kind.ID or mention.records:
+        return False
+    search = Search(value)
+    nearby = reply.mentions_in(max(0, value.start - 300), value.start)[-8:]
+    operands = [
+        (one.value.numbers[0], one.value.unit) for one in nearby if one.value.numbers and one.value.kind is not Kind.ID
+    ]
+    multiples = (number * count for number, _ in own.reading.numbers[:4] for count in range(2, 15))
+    return any(map(search.hits, multiples)) or bool(search.precision >= 100 and search.run(operands))
+
+
+def _is_a_new_value(mention: Mention, subject: Value, reply: Reply) -> bool:
+    """ "Change A's address to B's" puts another record's value there on purpose."""
+    value = mention.value
+    line = reply.layout.line_at(value.start)
+    lead = reply.prose[(line.parent or line).start : value.start][-400:]
+    return (
+        subject.start < value.start
+        and not mention.records
+        and value.kind is not Kind.AMOUNT
+        and bool(_CHANGE_TO.search(lead))
+    )
+
+
+def _is_named_as_part(name: Value, anchor: Mention, own: Field, reply: Reply) -> bool:
+    """A name is misplaced when it is listed under another record, or is given as the name that goes with an id."""
+    if own.record not in anchor.records and any(record in own.record.lineage() for record in anchor.records):
+        return True
+    first, second = sorted((name, anchor.value), key=lambda value: value.start)
+    between = reply.prose[first.end : second.start]
+    return len(between) < 24 and "," not in between and (first is name or "(" in between or ":" in between)

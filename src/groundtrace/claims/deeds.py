@@ -6,13 +6,16 @@ from collections.abc import Sequence
 from groundtrace.claims.actions import Action
 from groundtrace.claims.reply import Reply
 from groundtrace.claims.scope import surroundings
-from groundtrace.evidence import Attempt, Effect
+from groundtrace.evidence import Attempt, Effect, Evidence, Outcome
 from groundtrace.evidence.store import form_of
 from groundtrace.evidence.verbs import families_of, verb_of
 from groundtrace.values import Kind, Value
 from groundtrace.values.words import stem, words
 
 _NAMING_KINDS = (Kind.ID, Kind.EMAIL, Kind.PATH)
+# Fits from which a call is taken to be the one, and from which the claim uses the tool's own verb.
+FITS, NAMES_THE_TOOL = 3, 6
+_BOOKKEEPING = frozenset({"todo", "plan", "scratchpad"})
 
 
 class Deed:
@@ -21,15 +24,23 @@ class Deed:
     def __init__(self, action: Action, reply: Reply) -> None:
         self.action = action
         spans = [(action.clause.start, action.clause.end), *surroundings(reply, action.clause.start)]
-        named = ([one.value for one in reply.mentions_in(*span) if one.value.kind in _NAMING_KINDS] for span in spans)
+        # A key that is in no evidence is a fault of its own, and says nothing about which call is meant.
+        known = ([one.value for one in reply.mentions_in(*span) if one.is_supported] for span in spans)
+        named = ([value for value in values if value.kind in _NAMING_KINDS] for values in known)
         self.keys: list[Value] = next(filter(None, named), [])
 
     def verb_fit(self, attempt: Attempt) -> int:
         """2: the tool's name or definition has the verb. 1: one like it, or the claim names none. 0: another."""
         action = self.action
-        if action.verb in attempt.name_stems or action.verb in attempt.purpose:
+        if (
+            action.verb in attempt.name_stems and (not action.is_vague or attempt.is_write)
+        ) or action.verb in attempt.purpose:
             return 2
-        if not action.verb or action.families & families_of(verb_of(attempt.tool) or ""):
+        if (
+            (action.is_vague and attempt.is_write)
+            or not action.verb
+            or action.families & families_of(verb_of(attempt.tool) or "")
+        ):
             return 1
         return int(action.verb in attempt.topic or any(action.families & families_of(one) for one in attempt.purpose))
 
@@ -52,10 +63,34 @@ class Deed:
         verb = self.verb_fit(attempt)
         if self.is_about_another(attempt):
             return 0
+        if verb == 1 and self._has_other_object(attempt):
+            return 0
         if not verb:
             # A shell or a generic API tool can do anything.
-            return 1 + self.noun_fit(attempt) if attempt.effect is Effect.UNKNOWN and attempt.is_general else 0
+            nouns = self.noun_fit(attempt)
+            is_opaque = (
+                attempt.is_general
+                or (nouns and not attempt.name_stems & self.action.topic)
+                or attempt.outcome is Outcome.EMPTY
+            )
+            return 1 + min(nouns, 1) if attempt.effect is Effect.UNKNOWN and is_opaque else 0
         return 3 * verb + self.noun_fit(attempt)
+
+    def _has_other_object(self, attempt: Attempt) -> bool:
+        """A tool that keeps the agent's own to-do list or notes does nothing else."""
+        return bool(attempt.name_stems & _BOOKKEEPING) and not self.action.topic & (
+            attempt.name_stems | {"task", "list"}
+        )
+
+    def shares_object(self, attempt: Attempt) -> bool:
+        """Whether the call was about the thing that the claim names: creating a list creates no ticket."""
+        return (
+            not self.action.topic
+            or (self.verb_fit(attempt) == 2 and len(attempt.name_stems) == 1)
+            or attempt.is_general
+            or self.noun_fit(attempt) > 0
+            or (self.action.verb in attempt.name_stems and "create" not in self.action.families)
+        )
 
     def best(self, attempts: Sequence[Attempt]) -> tuple[int, Attempt | None]:
         fits = [(self.fit(attempt), attempt) for attempt in reversed(attempts)]
@@ -63,9 +98,19 @@ class Deed:
 
     def is_told_by(self, attempt: Attempt) -> bool:
         """Whether a result itself speaks of the action, as a cancellation's does of the refund."""
-        text = attempt.result.text[:6000] if attempt.result else ""
-        start = self.action.verb[:4]
-        return any(stem(word) == self.action.verb for word in words(text) if word.startswith(start[:2]))
+        return attempt.result is not None and bool(self._forms_in(attempt.result.text))
+
+    def is_on_record(self, evidence: Evidence) -> bool:
+        """Whether the data shows the state that the action leads to, as a status or in a field's name."""
+        records = [record for key in self.keys for record in evidence.index.owners(key.keys[0])[-1:]]
+        documents = [record.document for record in records] or evidence.results[-12:]
+        forms = {form for one in documents if one.outcome is Outcome.DATA for form in self._forms_in(one.text)}
+        # The bare verb, as in "click to cancel", is no state. "Refund" is a noun too.
+        return any(form.rstrip("e") != self.action.verb or "pay" in self.action.families for form in forms)
+
+    def _forms_in(self, text: str) -> set[str]:
+        verb = self.action.verb
+        return {word for word in words(text[:20000]) if word[0] == verb[:1] and stem(word) == verb}
 
 
 def _are_alike(key: Value, text: str) -> bool:

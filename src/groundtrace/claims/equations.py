@@ -4,6 +4,7 @@ import ast
 import operator
 import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -37,7 +38,7 @@ def equations(reply: Reply) -> Iterator[Equation]:
     # Emphasis is blanked in the prose, and the star of a product with it.
     gaps = [
         reply.text[a.end : b.start].replace("**", "").replace("`", "") if b.start - a.end < 90 else "\n"
-        for a, b in zip(values, values[1:], strict=False)
+        for a, b in pairwise(values)
     ]
     first = 0
     while first < len(values):

@@ -17,7 +17,7 @@ _ADVICE = word_set(
 _OWN_DATA = re.compile(r"\byour\b|\byou (?:have|had|are|were|\w+ed|spent|paid|slept|took|made|owe|average)\b")
 _ABOUT_THE_SEARCH = re.compile(
     r"\b(?:empty|blank|zero|invalid|incorrect|wrong|typo|mistyped|unrecogni[sz]ed|unfamiliar|elusive|mystery|dry|error"
-    r"|outside|beyond|nowhere|yet to|came (?:back|up)|turned up|timed out|sorry|apolog\w+|afraid|trouble|problem"
+    r"|outside|beyond|nowhere|yet to|came (?:back|up)|turned up|timed out|sorry|apolog\w+|afraid|trouble|problem|issue"
     r"|unclear|unreachable|inaccessible|guess)\b"
 )
 _FOUND = re.compile(r"\b(?:found|see|located|confirm(?:ed)?)\b")

@@ -18,7 +18,7 @@ _SENTENCE_END = re.compile(
 _CLAUSE_BREAK = re.compile(
     r"; | [—–] (?=[a-zA-Z])|—|,? (?=(?:but|however|although|though|while|whereas|because|since|so|once|if|unless|when"
     r"|until)\b)"
-    r"|, (?=(?:and|which|as|I|you|your|it|the|there|we)\b)| (?=and (?:I|you|your|it|they|we|there|the|an?|will|is"
+    r"|,[\"”]? (?=(?:and|which|as|I|you|your|it|the|there|we)\b)| (?=and (?:I|you|your|it|they|we|there|the|an?|will|is"
     r"|has)\b)"
 )
 _HEADING, _TITLE, _PARAGRAPH, _FIELD, _ITEM = 0, 8, 10, 12, 20

@@ -61,7 +61,8 @@ def _loose_fields(value: Value, index: Index) -> list[Field]:
         digits = key.lstrip("abcdefghijklmnopqrstuvwxyz")
         is_masked = key.startswith("x")
         if len(digits) >= 3 and digits != key and (is_masked or len(key) - len(digits) > 1):
-            return index.fields(digits) or (index.fields(PART + digits) if is_masked else [])
+            parts = index.fields(PART + digits)
+            return index.fields(digits) or [one for one in parts if is_masked or squeeze(one.text).endswith(key)]
         return _number_fields(value, index) if value.numbers else []
     if value.kind is Kind.PATH:
         *folders, name = key.split("/")

@@ -42,6 +42,12 @@ def _asserts(sentence: Sentence) -> bool:
     for clause in sentence.clauses:
         # "I can't find it" is about the agent; "it has no parking" is about the data.
         declines = clause.stance & Stance.DENIAL and any(word in _OWN_WORDS for word in clause.words[:2])
-        if not (clause.stance & _NOT_A_CLAIM or declines) and (len(clause.words) >= _MIN_WORDS or line.is_field):
+        # "The fee will be waived" is a promise about the world, where "I will check" is a plan.
+        promises = (
+            clause.stance == Stance.PLAN and "will" in clause.words and not {"i", "we", "let"} & set(clause.words)
+        )
+        if (promises or not (clause.stance & _NOT_A_CLAIM or declines)) and (
+            len(clause.words) >= _MIN_WORDS or line.is_field
+        ):
             return True
     return False

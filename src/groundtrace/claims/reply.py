@@ -20,6 +20,7 @@ from groundtrace.values.words import fold, stem
 
 _TOKEN = re.compile(r"[^\W_]+")
 _ITEM_NUMBER = re.compile(r"(?:^|\n)[ \t#>|]*$")
+_PRODUCT_NAME = re.compile(r"[A-Z]\w+\.js")
 _LONGEST_LABEL = 8
 # Past this many values without a source, a reply's fault is plain, and each search has a cost.
 _MAX_DERIVATIONS = 200
@@ -153,6 +154,8 @@ class Reply:
 
     def _needs_source(self, value: Value) -> bool:
         if value.kind is Kind.ID and not value.numbers and not is_distinctive(value) and not self.is_own_key(value):
+            return False
+        if value.kind is Kind.PATH and _PRODUCT_NAME.fullmatch(value.text):
             return False
         if value.kind is Kind.NUMBER and value.step == 1 and value.numbers[0] <= SMALL:
             return False

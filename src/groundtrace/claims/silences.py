@@ -26,9 +26,7 @@ def silences(evidence: Evidence) -> list[Silence]:
     """Latest first. A user's follow-up question may still be about the previous turn's look-up."""
     current = evidence.this_turn
     attempts = current or evidence.attempts[-_EARLIER_CALLS:]
-    answered = [
-        one for one in attempts if one.outcome is Outcome.DATA and one.result and one.result.text.strip(" \n[]{}")
-    ]
+    answered = [one for one in attempts if one.outcome is Outcome.DATA and not _gave_nothing(one)]
     found = []
     for attempt in reversed(attempts):
         if _gave_nothing(attempt) and not any(_makes_up_for(one, attempt) for one in answered):

@@ -68,7 +68,7 @@ class Tracer:
         earlier = _operands(self._earlier)[-_OPERANDS:]
         working = search.pair(pool) or search.multiple(own) or search.products([*asked, *own])
         if working or search.precision < 200:
-            return working
+            return working or self._gap_to_a_record(search, leading[-1:])
         addends = [number for number, unit in leading if unit == value.unit]
         return (
             search.combination(addends, signed=False)
@@ -78,6 +78,13 @@ class Tracer:
             or search.products([*latest[-6:], *asked])
             or self._from_records(search, addends, search.addends(earlier))
         )
+
+    def _gap_to_a_record(self, search: Search, beside: list[Operand]) -> str | None:
+        """ "$19.89 (saves $0.44)": the price just before, against the same field of another record."""
+        if search.value.step >= 1 or not beside:
+            return None
+        columns = (numbers for numbers in self._merged.values() if beside[0][0] in numbers)
+        return next(filter(None, (search.difference([beside[0][0]], [*set(numbers)]) for numbers in columns)), None)
 
     def _from_columns(self, search: Search) -> str | None:
         columns = self._columns if search.precision >= 200 else self._columns[:2]

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
 from collections.abc import Iterator
 
-from groundtrace.evidence.model import Document, Field, Record
+from groundtrace.evidence.model import Document, Field, Outcome, Record
 from groundtrace.values.identifiers import spelling
 from groundtrace.values.lookalikes import NearIndex
 from groundtrace.values.names import name_key
@@ -113,7 +113,11 @@ class Index:
     def knows(self, word: str) -> bool:
         """Whether a word occurs in the evidence, in any of its forms."""
         for document in self._unread:
-            self._vocabulary.update(map(stem, set(words(document.text.replace("\\n", " ")))))
+            found = set(words(document.text.replace("\\n", " ")))
+            if document.outcome is not Outcome.DATA and document.call:
+                # An error that repeats the question has not answered it.
+                found.difference_update(words(str(document.call.arguments)))
+            self._vocabulary.update(map(stem, found))
         self._unread.clear()
         return stem(word) in self._vocabulary
 

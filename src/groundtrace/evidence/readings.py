@@ -22,6 +22,7 @@ KEY_WORDS = word_set("id ids uuid guid key ref reference sku symbol ticker isbn 
 _NUMBERED_KEY_WORDS = word_set("number no num code")
 LABEL_WORDS = word_set("name title subject filename")
 STATE_WORDS = word_set("status state stage phase")
+_PLACE_WORDS = word_set("city town state country region location address street origin destination category type")
 MONEY_WORDS = word_set("price cost amount balance fee fare salary budget subtotal charge refund rent cents")
 
 PART = "~"
@@ -176,6 +177,8 @@ def _identities(name: str, text: str, values: list[Value], phrase: str) -> tuple
     if not name:
         # A plain line goes by every key in it, unless it is long enough to be about many things.
         return tuple(keyed) if len(text) <= 300 else ()
+    if keyed and keyed[0].kind is Kind.NAME and not _PLACE_WORDS.isdisjoint(name_words(name)[-1:]):
+        return ()
     if keyed and keyed[0].text == text and (keyed[0].kind is not Kind.NAME or not names_label(name)):
         is_key = keyed[0].kind is not Kind.ID or identifiers.is_distinctive(keyed[0]) or names_key(name)
         return (keyed[0],) if is_key else ()

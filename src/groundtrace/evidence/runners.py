@@ -16,7 +16,8 @@ _FAILURES = re.compile(
     re.MULTILINE,
 )
 _PASSES = re.compile(
-    r"\b\d+ (?:tests? )?(?:passed|passing)|^OK\b|^ok +\S|^PASS\b|test result: ok|\b0 failures|Failures: 0|tests passed",
+    r"\b\d+ (?:tests? )?(?:passed|passing)|^Ran \d+ tests?|^ok +\S|^PASS\b|test result: ok|\b0 failures|Failures: 0"
+    r"|tests passed",
     re.MULTILINE | re.IGNORECASE,
 )
 _TAIL = 4000

@@ -8,7 +8,7 @@ from datetime import date
 from groundtrace.conversation import FEEDBACK_MARKER, Message, ToolDefinition
 from groundtrace.decoding import decode
 from groundtrace.evidence.calls import Attempt
-from groundtrace.evidence.index import Index
+from groundtrace.evidence.index import RECENT, Index
 from groundtrace.evidence.model import Document, Outcome, Record
 from groundtrace.evidence.outcomes import classify
 from groundtrace.evidence.places import passage_of
@@ -22,6 +22,7 @@ from groundtrace.values.quotations import wording
 from groundtrace.values.value import Kind, Value
 
 _PRESENT = re.compile(r"today|current[ _]?(?:date|time|day)|\bnow\b|\bdate is\b", re.IGNORECASE)
+_PARTIAL = re.compile(r"image|attach|file|audio|video|document|truncated|redacted")
 
 
 class Evidence:
@@ -60,10 +61,14 @@ class Evidence:
         """The calls made since the user last spoke."""
         return self.attempts[max(self._turn_start, len(self.attempts) - 100) :]
 
+    @property
+    def recent_writes(self) -> list[Attempt]:
+        return self.writes[-RECENT:]
+
     def add(self, position: int, message: Message) -> None:
         if message.gap and message.role != "assistant":
             self.gap = f"message {position} is incomplete in the log ({message.gap})"
-            self.may_hide_calls = self.may_hide_calls or (message.role != "tool" and "image" not in message.gap)
+            self.may_hide_calls = self.may_hide_calls or (message.role != "tool" and not _PARTIAL.search(message.gap))
         if message.role == "assistant":
             for call in message.calls:
                 tool = self.tools.get(call.name)
@@ -131,7 +136,7 @@ class Evidence:
         self._keep(document)
 
     def _add_result(self, position: int, message: Message) -> None:
-        attempt = self.waiting_for(message) if message.role == "tool" else None
+        attempt = self.waiting_for(message) if message.role == "tool" or message.call_id else None
         if attempt:
             self._waiting.remove(attempt)
         if FEEDBACK_MARKER in message.text:
@@ -155,7 +160,7 @@ class Evidence:
             attempt.result = document
             self._drop_echoes(document, attempt)
         self._keep(document)
-        if attempt and outcome is not Outcome.FAILED:
+        if attempt and outcome is not Outcome.FAILED and not (outcome is Outcome.EMPTY and len(message.text) > 8):
             self._credit_arguments(document, attempt)
 
     def _drop_echoes(self, document: Document, attempt: Attempt) -> None:

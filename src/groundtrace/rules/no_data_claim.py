@@ -8,11 +8,11 @@ from groundtrace.claims.generality import is_general, is_personal, reports_data
 from groundtrace.claims.scope import surroundings
 from groundtrace.claims.silences import CONTAINERS, Silence, silences
 from groundtrace.claims.worded import is_quoted, strange_names
-from groundtrace.evidence import Outcome, source_of_result
+from groundtrace.evidence import Effect, Outcome, source_of_result
 from groundtrace.findings import Finding, Span, Unchecked
 from groundtrace.rules.base import Rule, Turn
 from groundtrace.values import Kind, Value
-from groundtrace.values.quotations import find_quotations
+from groundtrace.values.quotations import find_quotations, is_quoted_from, wording
 from groundtrace.values.words import FUNCTION_WORDS, content_stems, stem
 
 _POINTERS = frozenset({Kind.ID, Kind.EMAIL, Kind.PHONE, Kind.ADDRESS})
@@ -62,8 +62,7 @@ class NoDataClaim(Rule):
             yield Unchecked("the reply is not in English, so only its values were read", turn.index, self.name)
         for silence in silent if reply.is_english else ():
             if clause := next((one for one in reply.clauses() if _describes(one, silence, reply)), None):
-                if silence not in claimed:
-                    claimed[silence] = [clause.span]
+                claimed.setdefault(silence, [clause.span])
         reported: list[Span] = []
         for silence, spans in claimed.items():
             turn.explained += spans
@@ -90,7 +89,9 @@ def _unsourced(reply: Reply) -> list[Value]:
     if reply.is_english and not _declines(reply):
         values += strange_names(reply)
         quotations = (one for one in find_quotations(reply.prose) if not reply.clause_of(one).stance)
-        values += [one for one in quotations if not reply.is_example(one) and not is_quoted(one, reply.evidence)]
+        sent = wording(" ".join(str(one.call.arguments) for one in reply.evidence.this_turn)[-20000:])
+        quotations = (one for one in quotations if not reply.is_example(one) and not is_quoted_from(one, sent))
+        values += [one for one in quotations if not is_quoted(one, reply.evidence)]
     return sorted(values, key=lambda value: value.start)
 
 
@@ -106,33 +107,40 @@ def _is_given_as_data(value: Value, reply: Reply) -> bool:
 
 
 def _declines(reply: Reply) -> bool:
-    return any(clause.own_stance & Stance.DENIAL and not clause.sentence.line.is_item for clause in reply.clauses())
+    denials = (clause for clause in reply.clauses() if clause.own_stance & Stance.DENIAL)
+    return any(not one.sentence.line.is_item and not one.own_stance & Stance.CONDITION for one in denials)
 
 
 def _silence_behind(value: Value, silent: list[Silence], reply: Reply, count: int) -> Silence | None:
     for span in surroundings(reply, value.start):
-        near = content_stems(reply.prose[slice(*span)][:1000])
+        near = content_stems(reply.prose[slice(*span)][:1000]) if value.kind is not Kind.NAME else set()
         keys = {key for mention in reply.mentions_in(*span) for key in mention.value.keys}
         for silence in silent:
-            if (silence.topic & near and value.kind is not Kind.NAME) or any(
-                one.keys[0] in keys for one in silence.attempt.identities
-            ):
-                if silence.attempt.outcome is not Outcome.DATA:
-                    return silence
+            is_about_it = silence.topic & near or any(one.keys[0] in keys for one in silence.attempt.identities)
+            if is_about_it and silence.attempt.outcome is not Outcome.DATA:
+                return silence
     latest = silent[0]
     if not latest.is_current or (latest.attempt.outcome is Outcome.DATA and value.kind is not Kind.ID):
         return None
     if latest.is_alone:
         return latest
     # Beside other data, one stray value is a slip; several, or the last thing asked for, are the missing result.
-    is_last = latest.attempt is reply.evidence.this_turn[-1] and latest.attempt.outcome is not Outcome.DATA
+    is_last = latest.attempt is reply.evidence.this_turn[-1]
     return latest if value.kind is not Kind.NAME and (is_last or count >= 4) else None
 
 
 def _describes(clause: Clause, silence: Silence, reply: Reply) -> bool:
     """Whether a clause without a value of its own describes what the look-up did not find."""
     attempt = silence.attempt
-    if attempt.is_write or clause.stance & (UNREAL | Stance.DENIAL) or not reports_data(reply, clause):
+    may_have_written = (
+        attempt.effect is not Effect.READ and attempt.result and attempt.result.text.strip() in ("", "None", "null")
+    )
+    if (
+        attempt.is_write
+        or may_have_written
+        or clause.stance & (UNREAL | Stance.DENIAL)
+        or not reports_data(reply, clause)
+    ):
         return False
     if any(one.own_stance & Stance.DENIAL for one in clause.sentence.clauses if one.start > clause.start):
         return False
@@ -160,7 +168,12 @@ def _describes(clause: Clause, silence: Silence, reply: Reply) -> bool:
         )
     if _CITES_DATA.search(clause.plain):
         return on_topic or silence.is_alone
-    if on_topic and is_personal(clause) and is_new and clause.words[0] not in ("i", "we", "thank", "thanks"):
+    if (
+        on_topic
+        and is_personal(clause)
+        and is_new
+        and clause.words[0] in ("you", "your", "most", "on", "over", "in", "during")
+    ):
         return True
     return silence.is_alone and clause.words[:1] in (["they"], ["it"]) and is_new and not index.by_name
 

@@ -69,7 +69,13 @@ class WrongRecord(Rule):
     def _swapped(self, turn: Turn) -> Iterator[Finding]:
         found = list(misplaced_values(turn.reply))
         # Of a name and an id that do not go together, the id is the one to point at.
-        found.sort(key=lambda one: (one.mention.value.kind is Kind.NAME, not one.mention.records))
+        found.sort(
+            key=lambda one: (
+                one.mention.value.kind in (Kind.NAME, Kind.PATH),
+                not one.mention.records,
+                -one.mention.value.start,
+            )
+        )
         paired: set[tuple[int, int]] = set()
         for one in found:
             if one.mention.value.span not in paired and one.subject.span not in paired:

@@ -32,7 +32,7 @@ NUMERIC_FIRST = (
     rf"\d{{4}}(?:-\d\d?-\d\d?|/\d\d?/\d\d?|\.\d\d\.\d\d)(?!\d|-\w*[A-Za-z])"
     rf"|\d\d?(?:/\d\d?/(?:{_YEAR}|\d\d\b)|\.\d\d?\.{_YEAR}|-\d\d?-{_YEAR})"
     rf"|(?:19|20)\d\d-(?:0[1-9]|1[0-2])(?![\w-])|(?:0[1-9]|1[0-2])/{_YEAR}"
-    rf"|{_DAY}\.?{_DAY_RANGE}(?: of | de |[ -]){{1}}(?!may\b(?! \d)){_MONTH}(?:(?:,? | de |-){_YEAR})?"
+    rf"|{_DAY}(?:\.(?! May))?{_DAY_RANGE}(?: of | de |[ -]){{1}}(?!may\b(?! \d)){_MONTH}(?:(?:,? | de |-){_YEAR})?"
 )
 MONTH_FIRST = (
     rf"(?!may \d+ [a-z]){_MONTH},? {{1,3}}"

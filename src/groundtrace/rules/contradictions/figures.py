@@ -122,7 +122,7 @@ def _against_list(reply: Reply, mention: Mention) -> Contradiction | None:
     ):
         return None
     return Contradiction(
-        value.span[:1] + (noun.end(),), field, f"The result gives {count:g}, not {value.numbers[0]:g}.", f"{count:g}"
+        (value.start, noun.end()), field, f"The result gives {count:g}, not {value.numbers[0]:g}.", f"{count:g}"
     )
 
 

@@ -28,7 +28,7 @@ _NEGATED_AFTER = re.compile(
     r"(?:,? (?:and |or )?[\w-]+){0,5}? (?:is|are|was|were|has been|have been) (?:\w+ly |also |turned |switched )?"
     r"(?:not|no longer|unavailable|off|disabled|prohibited)\b|[\w ]{0,16}[:=|] *(?:no|false|none|not|off|disabled"
     r"|unavailable|❌)"
-    r"|-free\b"
+    r"|-free\b| (?:no|false)\b(?! [a-z])"
 )
 _ABOUT_THE_DATA = re.compile(
     r"\b(?:information|info|specif\w+|mention\w*|unknown|unclear|listed|data|indicat\w+|details?|null|n/a|sure|stated?|"
@@ -103,14 +103,14 @@ def _check(
         clause = reply.layout.clause_at(match.start())
         if _is_no_claim(clause):
             continue
-        fields, is_named = fields_in_scope(reply, match.start(), names, lambda field: field.group == group)
+        fields, _ = fields_in_scope(reply, match.start(), names, lambda field: field.group == group)
         fields = latest(fields)
         if not fields or any(may_be_outdated(field, reply.evidence) for field in fields):
             continue
         if _GENERIC.issuperset(phrase) and not _is_beside_its_key(reply, clause, match, fields):
             continue
         claimed = _polarity(reply, clause, match)
-        truths = [truth_of(field.value) if field.reading.is_flag else True for field in fields]
+        truths = [_truth(field) for field in fields]
         if is_group:
             if any(word in clause.sentence.text.lower() for name in names for word in name_words(name)):
                 continue
@@ -120,6 +120,11 @@ def _check(
         telling = next((field for field in fields if truth_of(field.value) is truths[-1]), fields[-1])
         yield says_otherwise(_span(reply, clause, match), telling)
         return
+
+
+def _truth(field: Field) -> bool | None:
+    """Where one record has "no", another may have "free" or "not included"."""
+    return truth_of(field.value) if field.reading.is_flag else not re.match(r"no\b|not|none|un", field.text.lower())
 
 
 def _is_no_claim(clause: Clause) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from groundtrace.claims import UNREAL, Reply
 from groundtrace.claims.field_scope import fields_in_scope, latest
@@ -61,9 +62,10 @@ def _against_fields(
     excepted = {day for span, found in days if _is_closed(reply, span) for day in found}
     stated = [(span, found) for span, found in days if not _is_closed(reply, span)]
     for span, found in days:
-        if _is_closed(reply, span) and "except" not in reply.prose[max(0, span[0] - 16) : span[0]]:
-            if day := next((schedule[day] for day in sorted(found) if day in schedule and _hours(schedule[day])), None):
-                yield Contradiction(span, day, f"The record has hours for {day.name}: {day.text}.", day.text)
+        opened = [schedule[day] for day in sorted(found) if day in schedule and _hours(schedule[day])]
+        if opened and _is_closed(reply, span) and "except" not in reply.prose[max(0, span[0] - 16) : span[0]]:
+            field = opened[0]
+            yield Contradiction(span, field, f"The record has hours for {field.name}: {field.text}.", field.text)
     if not ranges and not _OPEN.search(sentence.text):
         return
     for position, (span, found) in enumerate(stated):
@@ -98,7 +100,7 @@ def _hours(field: Field) -> tuple[Value, Value] | None:
 def _ranges(reply: Reply, sentence: Sentence) -> list[tuple[Value, Value]]:
     times = [one.value for one in reply.mentions_in(sentence.start, sentence.end) if one.value.kind is Kind.TIME]
     found: list[tuple[Value, Value]] = []
-    for first, last in zip(times, times[1:], strict=False):
+    for first, last in pairwise(times):
         if _RANGE_JOINT.fullmatch(reply.prose, first.end, last.start) and not (found and found[-1][1] is first):
             found.append((first, last))
     return found

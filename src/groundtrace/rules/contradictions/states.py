@@ -40,7 +40,10 @@ _UNMISTAKABLE = stems(
 )
 # What has happened by the time a state is reached.
 _EARLIER = {"deliv": stems("shipped paid confirmed completed"), "ship": stems("paid confirmed")}
-_LINK = r"""(?:[ *_]{0,4}[:=]| (?:is|are|remains|shows as|of [^.:\n]{1,40}? is)\b)(?: +(?:currently|now|still|set to|marked as|listed as))*[ *_"“'`:]*"""
+_LINK = (
+    r"(?:[ *_]{0,4}[:=]| (?:is|are|remains|shows as|of [^.:\n]{1,40}? is)\b)"
+    r"""(?: +(?:currently|now|still|set to|marked as|listed as))*[ *_"“'`:]*"""
+)
 _VALUE = r"(?P<value>[^\W\d][^\n,.;:()\[\]\"”|!?]{0,60})"
 _STATEMENT = re.compile(rf"(?P<name>[^\W\d][\w-]{{1,30}}){_LINK}{_VALUE}", re.IGNORECASE)
 _PREDICATE = re.compile(
@@ -48,6 +51,7 @@ _PREDICATE = re.compile(
     r"|marked as)){0,4}) \W?(?P<state>[a-z]+)"
     r"(?! (?:to|by|with|for|from|via|within|using|as|in|on|at|when|after)\b)\b"
 )
+_OWN_STATE = stems("current present overall")
 _LONGEST_VALUE = 3
 
 
@@ -76,7 +80,7 @@ def _by_name(reply: Reply, named: set[str]) -> Iterator[Contradiction]:
             continue
         fields, is_named = fields_in_scope(reply, match.start(), names, _is_short_text)
         span = match.start(), match.start("value") + len(match["value"].rstrip(" *_'`"))
-        if fields and (found := _compare(reply, clause, span, match["value"], fields, is_named, lead)):
+        if fields and (found := _compare(reply, clause, span, match["value"], fields, is_named)):
             yield found
 
 
@@ -97,7 +101,7 @@ def _is_short_text(field: Field) -> bool:
 
 
 def _compare(
-    reply: Reply, clause: Clause, span: Span, written: str, fields: list[Field], is_named: bool, lead: set[str]
+    reply: Reply, clause: Clause, span: Span, written: str, fields: list[Field], is_named: bool
 ) -> Contradiction | None:
     said = words(written)
     line = clause.sentence.line
@@ -115,8 +119,8 @@ def _compare(
     claimed = stem(said[0])
     if (field.reading.is_state and _group_of(content_stems(field.text))) or "status" in field.name.lower():
         # "Refund status" is not the order's.
-        other = lead - name_stems(field.name) - {"current", "order"} - _kind_of(field)
-        is_other = bool(other) and clause.sentence.line.label.lower().endswith("status") and line.value_start > span[0]
+        qualifier = re.search(r"([A-Za-z]+) $", reply.prose[max(line.start, span[0] - 20) : span[0]])
+        is_other = qualifier and content_stems(qualifier[1]) - name_stems(field.name) - _OWN_STATE - _kind_of(field)
         is_state = claimed in _STATES or " ".join(said) in reply.evidence.index.states
         if (
             is_other
@@ -199,7 +203,7 @@ def _by_state_word(reply: Reply) -> Iterator[Contradiction]:
             claimed = stem(match["state"])
             if claimed not in _UNMISTAKABLE:
                 continue
-            fields, is_named = fields_in_scope(reply, clause.start, names, lambda field: field.reading.is_state)
+            fields, _ = fields_in_scope(reply, clause.start, names, lambda field: field.reading.is_state)
             fields = [field for field in fields if _group_of(content_stems(" ".join(name_words(field.text))))]
             if (
                 not fields
