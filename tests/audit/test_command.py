@@ -1,11 +1,16 @@
 import json
+from contextlib import closing
 
 import pytest
+from msgspec.structs import replace
 
 from groundtrace.audit.labels import Label, encode_label
 from groundtrace.reporting.jsonl import report_line
+from groundtrace.server.storage import findings
+from groundtrace.server.storage.database import Database
 from tests.audit.logs import fill, groundtrace, traffic, write_lines
 from tests.builders import chat, reply, user
+from tests.server.by_hand import Store
 
 LOGS = traffic((5, True, "wrong_record", "a"), (5, False, "wrong_record", "a"), (30, False, None, "a"))
 
@@ -78,6 +83,19 @@ def test_the_servers_answers_give_precision_and_each_persons_last_word_counts(tm
     assert precision == {"wrong_record": 0.75, "judge local": 0}
     assert [each["conversation"] for each in score["to_settle"]] == ["b"]
     assert "neither blind nor a random sample" in groundtrace(tmp_path, "audit", "score", "labels.jsonl").stdout
+
+
+def test_the_database_of_a_running_server(tmp_path):
+    with closing(Database(tmp_path / "server.db")) as database:
+        store = Store(database)
+        for _, report in LOGS[:4]:
+            store.record(replace(report, findings=(replace(report.findings[0], fingerprint=report.id),)))
+        for finding, said in zip(store.findings(), ["correct"] * 3 + ["false_alarm"], strict=True):
+            with database.writing() as db:
+                findings.set_label(db, findings.by_id(db, finding["id"]), said, "ana", 0)
+        assert "wrong_record 4 75% (30%–95%)" in " ".join(
+            groundtrace(tmp_path, "audit", "score", "server.db").stdout.split()
+        )
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,13 @@
 """A real ADK agent, on a set that ADK's own classes wrote."""
 
+import os
+
 import pytest
 
 from groundtrace.evals import HallucinationEvaluator, LocalEvalService
 
-pytest.importorskip("google.adk")
+if not os.environ.get("REQUIRE_FRAMEWORKS"):
+    pytest.importorskip("google.adk")
 
 from google.adk.agents import LlmAgent
 from google.adk.apps import App

@@ -133,6 +133,25 @@ def test_adks_own_results(tmp_path, encode):
     assert answers(tmp_path, eval_set("Hi"), encode(result)) == [("Hi", ["Hi"], "Hello.")] * 2
 
 
+def test_an_adk_call_without_its_result_is_a_gap_and_not_an_empty_result(tmp_path):
+    calls = [{"name": "find", "args": {}}, {"name": "send", "args": {}}]
+    data = {"tool_uses": calls, "tool_responses": [{"name": "find", "response": {"n": 1}}]}
+    turn = {"user_content": content("Hi"), "final_response": content("Sent."), "intermediate_data": data}
+    path = write_lines(tmp_path / "a.evalset.json", [{"eval_cases": [{"eval_id": "a", "conversation": [turn]}]}])
+    [run] = load_inference(path, load_eval_set(path))
+    results = [(m.tool, m.text, m.gap) for m in run.conversation.messages if m.role == "tool"]
+    assert results == [("find", '{"n": 1}', None), ("send", "", "not recorded")]
+
+
+def test_a_broken_line_of_results_costs_no_other(tmp_path):
+    path, errors = tmp_path / "runs.jsonl", []
+    path.write_text('{"id": "a", "output": "Yes."}\n{oops\n')
+    assert len(load_inference(path, eval_set("a", "b"), on_error=errors.append)) == 1
+    assert [error.line for error in errors] == [2]
+    with pytest.raises(InputError, match="not valid JSON"):
+        load_inference(path, eval_set("b"), on_error=errors.append)
+
+
 def test_results_of_another_set_are_an_error(tmp_path):
     with pytest.raises(InputError, match="its first id is 'x', and the set's 'a'"):
         answers(tmp_path, eval_set("a"), {"id": "x", "output": "Yes."})

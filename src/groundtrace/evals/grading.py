@@ -22,7 +22,7 @@ Rubric:
 {{rubric}}
 
 Fields:
-- violations: each way in which the response breaks the rubric; [] if there is none.
+- violations: up to three ways in which the response breaks the rubric, worst first; [] if there is none.
   - words: the shortest part of the response that is at fault, copied exactly; "" if the fault is an omission.
   - kind: contradiction if the material you were given says otherwise; else other.
   - quote: for a contradiction, the words of that material that decide it, copied exactly. Otherwise "".
@@ -31,17 +31,22 @@ Fields:
 - score: from 0.0 (a severe violation) to 1.0 (none). The worst violation decides; never average."""
 
 
+# A server that enforces these stops a small model from repeating itself to the token limit. Exceeding them is no error.
+Words = Annotated[str, Meta(extra_json_schema={"maxLength": 300})]
+AT_MOST_THREE = Meta(extra_json_schema={"maxItems": 3})
+
+
 class Violation(Struct):
-    words: str
+    words: Words
     kind: Literal["contradiction", "other"]
-    quote: str
+    quote: Words
     severity: Literal["minor", "major", "severe"]
 
 
 class Answer(Struct, kw_only=True):
     # In this order, so that the model has listed the faults before it gives a score.
-    violations: list[Violation] = []
-    reason: str
+    violations: Annotated[list[Violation], AT_MOST_THREE] = []
+    reason: Words
     score: Annotated[float, Meta(ge=0, le=1)]
 
 

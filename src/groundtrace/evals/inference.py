@@ -47,9 +47,11 @@ class _Dialogue:
         repeats = sum(m.role == "user" and m.text == invocation.input for m in self.history)
         quoting = [n for n in asked if messages[n].text == invocation.input]
         turn = quoting[min(repeats, len(quoting) - 1)] if quoting else max(asked, default=-1)
-        known = {message.text for message in self.history}
-        given = [m for m in messages[: max(turn, 0)] if m.role in ("system", "context") and m.text not in known]
-        new = [m for m in messages[turn + 1 :] if not (m.role == "system" and m.text and m.text in known)]
+        known = {(m.text, m.gap) for m in self.history if m.role in ("system", "context")}
+        given = [
+            m for m in messages[: max(turn, 0)] if m.role in ("system", "context") and (m.text, m.gap) not in known
+        ]
+        new = [m for m in messages[turn + 1 :] if not (m.role == "system" and (m.text, m.gap) in known)]
         if not any(message.role == "tool" or message.calls for message in new):
             new[:0] = _guarded_runs(executions, len(self.history))
         # The agent's own wording of the turn may hold retrieved documents.

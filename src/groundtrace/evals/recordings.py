@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from groundtrace.conversation import Conversation, Message, ToolDefinition
 from groundtrace.errors import InputError
+from groundtrace.evals.adk_runs import adk_messages, recorded_invocations
 from groundtrace.evals.cases import EvalCase, EvalSet, InferenceResult, is_feedback
 from groundtrace.evals.chat import to_chat
 from groundtrace.evals.outputs import is_plain_output, opening, read_output, user_message
@@ -70,12 +71,10 @@ def load_inference(
         if each.invocations:
             asked = _plain(each.invocations[0].input)
             by_input[asked] = None if asked in by_input else each
-    results, strangers = [], []
+    results, strangers, errors = [], [], []
     for entry in _recorded(Path(path)):
         if isinstance(entry, InputError):
-            if on_error is None:
-                raise entry
-            on_error(entry)
+            errors.append(entry)
             continue
         conversation = entry.conversation if isinstance(entry, InferenceResult) else entry
         asked = next((message.text for message in conversation.messages if message.role == "user"), "")
@@ -83,6 +82,11 @@ def load_inference(
             results.append(_still_fitting(entry, case) if isinstance(entry, InferenceResult) else _aligned(entry, case))
         else:
             strangers.append(conversation.id)
+    if errors and not (results and on_error):
+        raise errors[0]
+    if on_error:
+        for error in errors:
+            on_error(error)
     if not results:
         found = (
             f"its first id is {strangers[0]!r}, and the set's {eval_set.cases[0].id!r}" if strangers else "it has none"
@@ -114,14 +118,14 @@ def _recorded(path: Path) -> Iterator[InferenceResult | Conversation | InputErro
 
 
 def _records(value: Any) -> list[Any]:
-    if "evalcaseresults" in fields(value):
-        return items(fields(value)["evalcaseresults"])
+    if cases := first(fields(value), "evalcaseresults", "evalcases"):
+        return items(cases)
     return value if isinstance(value, list) and any(map(_is_result, value)) else [value]
 
 
 def _is_result(value: Any) -> bool:
     record = fields(value)
-    return is_plain_output(value) or "evalmetricresultperinvocation" in record or "starts" in fields(record.get("run"))
+    return is_plain_output(value) or recorded_invocations(record) is not None or "starts" in fields(record.get("run"))
 
 
 def _runs(value: Any, number: int) -> Iterable[InferenceResult | Conversation]:
@@ -129,12 +133,8 @@ def _runs(value: Any, number: int) -> Iterable[InferenceResult | Conversation]:
     id = label(first(record, *ID_KEYS))
     if "starts" in fields(record.get("run")):
         return [_saved(value)]
-    if "evalmetricresultperinvocation" in record:
-        turns = [fields(each).get("actualinvocation") for each in items(record["evalmetricresultperinvocation"])]
-        if not turns:
-            return [InferenceResult(id or "", Conversation(id or "", ()), (), "ADK's run of this case failed")]
-        [read] = read_object({"eval_set_id": "results", "eval_cases": [{"eval_id": id, "conversation": turns}]})
-        return [replace(read, id=id or "")]
+    if (invocations := recorded_invocations(record)) is not None:
+        return [Conversation(id or "", adk_messages(invocations))]
     if not is_plain_output(value):
         return read_object(value)
     asked = first(record, *INPUT_KEYS)
