@@ -54,7 +54,7 @@ class Reader:
         if not any(log.has_asides for log in self._logs):
             yield from self._asides
         for log, records in self._logs.items():
-            yield from _placed(records[0][1], log.read, records)
+            yield from _placed(Place(records[0][1].origin), log.read, records)
 
     def _add(self, value: Any, place: Place) -> Iterator[Item]:
         if isinstance(value, Conversation):

@@ -28,12 +28,16 @@ def json_values(chunks: Iterable[bytes], name: str | None, first_line: int = 1) 
     """Raises `InputError` where the rest of the stream cannot be read."""
     document: list[bytes] = []
     start = size = indent = 0
-    previous, one_a_line = b"", first_line > 1
+    previous, one_a_line, may_be_cut = b"", first_line > 1, False
     for number, line in _lines(chunks, first_line):
         bare = line.strip()
         if document:
-            starts_anew = bare.startswith(_OPENERS) and not previous.endswith(_UNFINISHED) and _indent(line) <= indent
-            if not starts_anew:
+            if may_be_cut:
+                # Among lines that each hold a value, this is one that was cut short, unless more follows indented.
+                starts_anew = not bare.startswith((b"}", b"]"))
+            else:
+                starts_anew = bare.startswith(_OPENERS) and not previous.endswith(_UNFINISHED)
+            if not starts_anew or _indent(line) > indent:
                 document.append(b"\n" * (number - start) + line)
                 start, previous = number, bare
                 if (size := size + len(line) + 1) > MAX_BYTES:
@@ -49,6 +53,7 @@ def json_values(chunks: Iterable[bytes], name: str | None, first_line: int = 1) 
             may_go_on = not one_a_line or bare.endswith((b"{", *_UNFINISHED))
             if decoded and isinstance(decoded[-1], InputError) and may_go_on and line.lstrip().startswith(_OPENERS):
                 document, start, size, indent, previous = [line], number, len(line), _indent(line), bare
+                may_be_cut = one_a_line and bare not in _OPENERS
                 continue
         one_a_line = True
         yield from decoded

@@ -18,6 +18,7 @@ from groundtrace.formats.json_values import json_values
 from groundtrace.formats.otlp import is_protobuf, read_protobuf
 from groundtrace.formats.registry import TEXT_FORMATS
 from groundtrace.formats.shapes import describe
+from groundtrace.formats.tables import unknown_header
 from groundtrace.formats.traces.logs import NO_AGENT_SPANS
 
 STDIN_NAME = "<stdin>"
@@ -102,7 +103,8 @@ def _read(chunks: Iterator[bytes], name: str | None, format: str | None) -> Iter
             yield from found
             return
     if not _JSON_LINE.search(data):
-        raise InputError(unknown_format(describe(text.strip().partition("\n")[0]), format))
+        seen = describe(text.strip().partition("\n")[0])
+        raise InputError((format in (None, "table") and unknown_header(text)) or unknown_format(seen, format))
     yield from _read_json(iter([data]), name, Reader(format))
 
 

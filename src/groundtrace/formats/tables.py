@@ -9,7 +9,7 @@ from groundtrace.conversation import Conversation, Message, Origin
 from groundtrace.errors import InputError
 from groundtrace.formats import exchanges
 from groundtrace.formats.base import Item
-from groundtrace.formats.files import read_table
+from groundtrace.formats.files import DELIMITERS, read_table
 from groundtrace.formats.gaps import missing
 from groundtrace.formats.messages import chat
 from groundtrace.formats.messages.parts import read_call
@@ -72,6 +72,21 @@ def read_text(text: str, name: str | None) -> list[Item] | None:
         except InputError as error:
             found.append(place.error(error))
     return found
+
+
+def unknown_header(text: str) -> str | None:
+    """The complaint about a table that `read_text` did not take; None if the text is no table."""
+    header, _, rest = text.strip()[: 2**12].partition("\n")
+    delimiter = max(DELIMITERS, key=header.count)
+    names = [name.strip(' "') for name in header.split(delimiter)]
+    if len(names) < 2 or delimiter not in rest or any(name.count(" ") > 2 for name in names):
+        return None
+    seen = ", ".join(repr(name[:30]) for name in names[:12])
+    return (
+        f"unknown format: saw a table with the columns {seen}. Supported: a column for the answer (answer, response or"
+        " actual_output), with the question (question, user_input or input) and the context (context,"
+        " retrieved_contexts or retrieval_context)"
+    )
 
 
 def _is_header(names: list[str]) -> bool:

@@ -14,6 +14,8 @@ from groundtrace.formats.pieces import with_tool_names
 from groundtrace.formats.place import Place
 from groundtrace.formats.shapes import Fields, dig, fields, first, items, keyword, label
 
+_CALLS_AS_TEXT = "the agent's calls are logged as text in its own syntax, not as calls"
+
 
 def is_trajectory(document: Fields) -> bool:
     step = fields(next(iter(items(document.get("steps"))), None))
@@ -24,12 +26,17 @@ def read(document: Fields, place: Place, id: str | None = None) -> Iterator[Conv
     agent = fields(document.get("agent"))
     id, model = id or label(first(document, "trajectoryid", "sessionid")) or place.name, label(agent.get("modelname"))
     messages: list[Message] = []
+    acts_in_text = False
     for number, value in enumerate(items(document.get("steps")), 1):
         step, origin = fields(value), place.origin_of(value)
         try:
-            messages += _step(step, origin)
+            more = _step(step, origin)
         except InputError as error:
             raise InputError(f"step {number}: {error.cause}", line=origin.line if origin else None) from None
+        if not acts_in_text and not more[0].calls and more[-1].role == "tool":
+            acts_in_text = True
+            messages.append(missing(_CALLS_AS_TEXT, origin))
+        messages += more
         model = model or label(step.get("modelname"))
     tools = read_definitions(agent.get("tooldefinitions"))
     yield Conversation(id, with_tool_names(messages), tools, model, place.origin)

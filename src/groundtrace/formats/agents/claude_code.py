@@ -28,6 +28,8 @@ class _Branch(Struct, eq=False):
     model: str | None = None
     reply_id: str | None = None
     last_prompt: int = -1
+    inherited: int = 0
+    """How many messages it took over from the branch that it left."""
     forked_at: int | None = None
     """Where the user went back to, and so left the rest of this branch."""
 
@@ -108,9 +110,9 @@ class _Session:
     def _fork(self, left: _Branch, length: int) -> _Branch:
         has_room = len(self._branches) < _BRANCHES_WITH_HISTORY
         history = left.messages[:length] if has_room else [missing("earlier turns are in another branch", left.origin)]
-        branch = _Branch(left.session, left.agent, left.origin, history, left.model)
+        branch = _Branch(left.session, left.agent, left.origin, history, left.model, inherited=len(history))
         if (other := self._latest.get((left.session, left.agent))) and other is not left and other.forked_at is None:
-            other.forked_at = 0
+            other.forked_at = other.inherited
         if left.forked_at is None:
             left.forked_at = length if has_room else 0
         self._branches.append(branch)

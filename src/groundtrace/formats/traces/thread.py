@@ -1,5 +1,6 @@
 """One agent's conversation, grown from model calls that each repeat the history."""
 
+import re
 from collections.abc import Hashable
 
 from msgspec.structs import replace
@@ -10,6 +11,7 @@ from groundtrace.formats.shapes import to_text
 from groundtrace.formats.traces.steps import ModelStep, ToolStep
 
 _NEAREST_CALLS = 256
+_OBSERVATION = re.compile(r"(?:Call id: \S{1,100}\n)?Observation:")
 
 
 def marks(message: Message) -> list[Hashable]:
@@ -107,7 +109,15 @@ class Thread:
             else:
                 is_fresh = (goes_on and index > cut) or (is_new_turn and index == len(inputs) - 1)
                 if not is_seen or (is_fresh and message.role == "user"):
-                    self._append(message)
+                    self._append(self._as_evidence(message))
+
+    def _as_evidence(self, message: Message) -> Message:
+        """Some frameworks give the model a result as the user's words."""
+        if message.role != "user" or not _OBSERVATION.match(message.text):
+            return message
+        self._seen.update(marks(message))
+        call = self._answered(None, None, None)
+        return replace(message, role="context", call_id=call.id if call else None, tool=call.name if call else None)
 
     def _append(self, message: Message) -> None:
         self.messages.append(message)

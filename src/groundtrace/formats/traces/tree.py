@@ -64,7 +64,7 @@ class Tree:
         for key, above in inner.items():
             is_outer_enough = calls_inside[above] == 1 and _content(steps[above]) >= _content(steps[key])
             dropped.add(key if is_outer_enough else above)
-        return {key: step for key, step in steps.items() if key not in dropped}
+        return {key: step for key, step in steps.items() if key not in dropped} or steps
 
     def _whole_run(self, has_steps: bool) -> ModelStep | None:
         """With no model's words in the trace, the outermost span's question and answer stand in for them."""
