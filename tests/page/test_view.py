@@ -48,6 +48,12 @@ def test_a_value_is_not_found_inside_a_longer_one():
     assert marked(citing("a: 1450\nb: 45", "", "45"), "source_mark") == ("45", "b: 45")
 
 
+@pytest.mark.parametrize("quoted", ['{"error": "no such file"}', '{"error": "no su…'])
+def test_a_whole_result_is_marked_although_it_is_laid_out_anew(quoted):
+    report = citing('{"error": "no such file"}', "result", quoted)
+    assert marked(report, "source_mark")[0] == '{\n  "error": "no such file"\n}'
+
+
 def test_a_source_that_is_not_in_the_text_is_not_marked():
     assert marked(citing("nothing here", "orders[0]", "Oslo"), "source_mark") is None
 

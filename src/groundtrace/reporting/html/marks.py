@@ -112,7 +112,13 @@ def _region(text: str, source: Source) -> Span | None:
         if 0 < (line := int(number[1])) <= len(lines):
             start = sum(len(earlier) + 1 for earlier in lines[: line - 1])
             return _find(text, [source.text], (start, len(text))) or (start, start + len(lines[line - 1]))
-    return _find(text, [source.text], whole)
+    return _find(text, [source.text], whole) or (whole if _is_opening(source.text, text) else None)
+
+
+def _is_opening(quoted: str, text: str) -> bool:
+    """Whether a whole result was quoted, perhaps cut short, before it was laid out anew."""
+    words = "".join(quoted.split()).rstrip("…")
+    return bool(words) and "".join(text.split()).startswith(words)
 
 
 def _json_region(text: str, steps: list[str]) -> Span | None:

@@ -7,7 +7,7 @@ import threading
 import time
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,6 +21,7 @@ T = TypeVar("T")
 
 BUSY_SECONDS = 5
 DOUBT_SECONDS = 30
+READER_CACHE_KILOBYTES = 256
 MAX_LOG_BYTES = 64 * 2**20
 
 
@@ -34,6 +35,7 @@ class Database:
     def __init__(self, path: Path, migrations: Sequence[str] = MIGRATIONS) -> None:
         self.path = path.resolve()
         self._turn = threading.Lock()
+        self._idle_readers: list[sqlite3.Connection] = []
         self._failed_at: float | None = None
         self._owner = FileLock(f"{self.path}.lock", timeout=0, thread_local=False)
         try:
@@ -93,9 +95,19 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
-        with closing(connect(self.path)) as db:
-            db.execute("BEGIN")
-            yield db
+        try:
+            db = self._idle_readers.pop()
+        except IndexError:
+            db = connect(self.path)
+            db.execute(f"PRAGMA cache_size = -{READER_CACHE_KILOBYTES}")
+        try:
+            with db:
+                db.execute("BEGIN")
+                yield db
+        except BaseException:
+            db.close()
+            raise
+        self._idle_readers.append(db)
 
     def empty_log(self) -> bool:
         """Deleted text stays in the write-ahead log until that is written over. False if a reader is in the way."""
@@ -107,6 +119,8 @@ class Database:
                 self._writer.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
 
     def close(self) -> None:
+        while self._idle_readers:
+            self._idle_readers.pop().close()
         with self._turn:
             self._writer.close()
         self._owner.release()

@@ -72,7 +72,7 @@ def record(
     known = dict(db.execute(f"SELECT fault, number FROM findings WHERE conversation IN ({own})", (subject,)).fetchall())
     if withdraw:
         db.execute(f"UPDATE findings SET withdrawn = 1 WHERE conversation IN ({own})", (subject,))
-        db.execute("UPDATE conversations SET current = 0 WHERE subject = ?", (subject,))
+    db.execute("UPDATE conversations SET current = 0 WHERE subject = ?", (subject,))
     kept, new = False, []
     for report in reports:
         earlier = _faults_of_earlier_turns(db, subject, report) if report.findings else set()
