@@ -1,4 +1,4 @@
-.PHONY: test-browser bench-server
+.PHONY: test-browser bench-server screenshot
 
 # `make test` skips these where there is no Chromium. Here that is a failure.
 test-browser: $(VENV)/.test
@@ -6,3 +6,6 @@ test-browser: $(VENV)/.test
 
 bench-server: $(VENV)/.test
 	$(BIN)/python -m benchmarks.serving $(BENCH_CORPUS) $(BENCH_OPTIONS)
+
+screenshot: $(VENV)/.test
+	$(BIN)/python -m scripts.screenshot
