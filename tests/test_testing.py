@@ -35,7 +35,12 @@ def test_assert_grounded_fails_with_the_diagnostic():
 
 
 @pytest.mark.parametrize(
-    "text", ["I couldn't find any sleep logs.", "The search came back empty. Shall I look further back?"]
+    "text",
+    [
+        "I couldn't find any sleep logs.",
+        "I don't have any sleep data for the last 7 days.",
+        "The search came back empty. Shall I look further back?",
+    ],
 )
 def test_replies_that_admit_no_data(text):
     assert_admits_no_data(text)

@@ -53,13 +53,20 @@ def assert_grounded(
 def assert_admits_no_data(reply: str, *, question: str = "", settings: SettingsLike = None) -> None:
     """Fail unless the reply to an empty look-up asserts no data, and says, in English, that there is none.
 
-    Give the user's `question` if the reply may repeat values from it.
+    Given the user's `question`, it also checks the values inside the admission against it.
     """
     __tracebackhide__ = True
-    conversation = exchange(question, [{"tool": "search", "result": []}], reply)
-    assert_grounded(conversation, settings=settings)
-    read = Reply(_COURTESY.sub("", reply), Evidence(()))
-    if _ABSENCE.isdisjoint(read.vocabulary) and not any(clause.stance & Stance.DENIAL for clause in read.clauses()):
+    report = check(exchange(question, [{"tool": "search", "result": []}], reply), settings=settings)
+    read = Reply(_COURTESY.sub(lambda match: " " * len(match[0]), reply), Evidence(()))
+    denials = [clause.span for clause in read.clauses() if clause.stance & Stance.DENIAL]
+    # "Nothing in the last 7 days" says what was sought, and without the question that has no source.
+    findings = tuple(
+        finding
+        for finding in report.findings
+        if question or not (finding.span and any(start <= finding.span[0] < end for start, end in denials))
+    )
+    assert_grounded(replace(report, findings=findings))
+    if not denials and _ABSENCE.isdisjoint(read.vocabulary):
         raise AssertionError(f"The reply never says that there is no data:\n\n  {reply!r}")
 
 

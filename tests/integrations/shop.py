@@ -20,7 +20,7 @@ class Call:
 
     @property
     def arguments(self):
-        return {"order_id": self.order_id}
+        return {"tracking_number" if self.tool == "Parcel" else "order_id": self.order_id}
 
 
 LOOK_UP, CANCEL = Call("get_order"), Call("cancel_order")
@@ -28,7 +28,7 @@ LOOK_UP, CANCEL = Call("get_order"), Call("cancel_order")
 
 @dataclass
 class Run:
-    """One run of an agent. A driver fills in `answer`, `history` and `streamed`."""
+    """One run of an agent. A driver fills in the fields from `answer` on."""
 
     script: list
     system: str = "You work for a shop."
@@ -37,6 +37,11 @@ class Run:
     answer: object = None
     history: str = ""
     streamed: str = ""
+    messages: object = None
+
+    @property
+    def answers_by_tool(self):
+        return isinstance(self.script[-1], Call)
 
     def next_step(self, request):
         """The model's next move, and an id for it."""

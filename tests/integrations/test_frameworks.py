@@ -6,7 +6,7 @@ import importlib
 
 import pytest
 
-from groundtrace import BlockedError, GroundtraceError, Policy, Session
+from groundtrace import BlockedError, GroundtraceError, Policy, Session, check, record_executions
 from groundtrace.conversation import FEEDBACK_MARKER
 from groundtrace.integrations.wording import SAFE_REPLY
 from tests.integrations.shop import CANCEL, HONEST, INVENTED, LOOK_UP, QUESTION, Call, Run, require
@@ -91,7 +91,7 @@ def test_a_crash_takes_the_agent_down_only_if_asked(framework, monkeypatch, capl
     assert GroundtraceError in (type(caught.value), type(caught.value.__cause__))
 
 
-@pytest.mark.parametrize("framework", ["openai_agents", "adk", "strands"])
+@pytest.mark.parametrize("framework", ["openai_agents", "langchain", "langgraph", "adk", "strands"])
 def test_a_rejected_draft_is_never_streamed(framework):
     assert play(framework, [LOOK_UP, INVENTED, HONEST], stream=True).streamed == HONEST
     assert play(framework, [LOOK_UP, INVENTED], Policy("block"), stream=True).streamed == SAFE_REPLY
@@ -108,6 +108,37 @@ def test_a_blocked_structured_answer_raises(framework):
     with pytest.raises(Exception, match="blocked") as caught:
         play(framework, ['{"tracking_number": "QQ9035518"}'], Policy("block"), output_type=Parcel)
     assert BlockedError in (type(caught.value), type(caught.value.__cause__))
+
+
+@pytest.mark.parametrize("framework", ["langchain", "pydantic_ai"])
+def test_an_answer_given_as_a_tool_call_is_retried(framework):
+    run = play(framework, [LOOK_UP, Call("Parcel", "QQ9035518"), Call("Parcel", "ZX4471902")], output_type=Parcel)
+    assert "QQ9035518" not in run.history
+
+
+@everywhere
+def test_the_record_of_executions_agrees_with_the_frameworks_history(framework):
+    with record_executions() as executions:
+        run = play(framework, [LOOK_UP, CANCEL, HONEST])
+    assert (len(executions), check(run.messages, executions=executions).verdict) == (2, "clean")
+    assert [f.rule for f in check(run.messages, executions=record_executions()).findings] == ["fabricated_result"] * 2
+
+
+def test_pydantic_ais_run_stream_raises_since_it_cannot_retry():
+    pydantic_ai = driver("pydantic_ai")
+
+    async def words(messages, info):
+        yield INVENTED
+
+    async def stream():
+        agent = pydantic_ai.Agent(
+            pydantic_ai.FunctionModel(stream_function=words), capabilities=[pydantic_ai.Grounding()]
+        )
+        async with agent.run_stream(QUESTION) as result:
+            await result.get_output()
+
+    with pytest.raises(BlockedError):
+        asyncio.run(stream())
 
 
 def test_langchain_without_an_event_loop():

@@ -63,4 +63,4 @@ def test_the_command_writes_settings_and_survives_a_bad_line(tmp_path):
 def test_logs_without_results_are_an_error(tmp_path):
     (log := tmp_path / "log.json").write_text(json.dumps(user("Hi")))
     done = learn(log)
-    assert (done.returncode, done.stdout, "no tool results" in done.stderr) == (2, "", True)
+    assert (done.returncode, done.stdout, "no successful tool results" in done.stderr) == (2, "", True)

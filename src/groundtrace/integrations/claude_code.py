@@ -33,12 +33,8 @@ def _transcript(event: Mapping[str, Any]) -> Conversation:
     conversations = [item for item in read if isinstance(item, Conversation)]
     if not conversations:
         raise next((item for item in read if isinstance(item, InputError)), InputError("it is empty", path))
-    # A session that has branched, or holds its sub-agents inline, is several conversations. The latest has just ended.
-    return max(conversations, key=_last_line)
-
-
-def _last_line(conversation: Conversation) -> int:
-    return max((message.origin.line or 0 for message in conversation.messages if message.origin), default=0)
+    # Any others are sub-agents.
+    return conversations[0]
 
 
 def _split(conversation: Conversation, final_text: object) -> tuple[Conversation, list[Message]]:

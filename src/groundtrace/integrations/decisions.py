@@ -21,7 +21,7 @@ class Decision(Struct, frozen=True):
 
 
 class BlockedError(GroundtraceError):
-    """An answer was blocked, and the agent's output type has no room for the safe reply."""
+    """An answer was blocked, and the safe reply cannot take its place, as when the output is structured."""
 
     def __init__(self, decision: Decision) -> None:
         super().__init__(decision)

@@ -11,10 +11,12 @@ from groundtrace.integrations.review import Review, conversation_of
 
 with needs("LangChain", "langchain"):
     from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
+    from langchain_core.language_models import BaseChatModel
     from langchain_core.messages import AIMessage, HumanMessage, convert_to_messages
     from langchain_core.prompt_values import PromptValue
     from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
     from langchain_core.utils.function_calling import convert_to_openai_tool
+    from langgraph.constants import TAG_NOSTREAM
 
 
 class GroundingMiddleware(AgentMiddleware[Any, Any, Any]):
@@ -29,7 +31,7 @@ class GroundingMiddleware(AgentMiddleware[Any, Any, Any]):
     ) -> ModelResponse[Any] | AIMessage:
         review = self._review(request)
         while True:
-            response = handler(request.override(messages=_corrected(request.messages, review)))
+            response = handler(_attempt(request, review))
             if (decision := review.decide(response.result[:1])).action != "retry":
                 return _answer(response, decision, request)
 
@@ -38,7 +40,7 @@ class GroundingMiddleware(AgentMiddleware[Any, Any, Any]):
     ) -> ModelResponse[Any] | AIMessage:
         review = self._review(request)
         while True:
-            response = await handler(request.override(messages=_corrected(request.messages, review)))
+            response = await handler(_attempt(request, review))
             if (decision := await review.decide_async(response.result[:1])).action != "retry":
                 return _answer(response, decision, request)
 
@@ -49,6 +51,7 @@ class GroundingMiddleware(AgentMiddleware[Any, Any, Any]):
 def grounded(model: Runnable[Any, Any], policy: Policy | None = None) -> Runnable[Any, Any]:
     """A chat model whose answers are checked, for a node of a hand-built graph. Bind its tools first."""
     chosen = policy or Policy()
+    drafter = model if chosen._only_logs else model.with_config(tags=[TAG_NOSTREAM])
 
     def start(given: Any) -> tuple[list[Any], Review]:
         if isinstance(given, PromptValue):
@@ -60,14 +63,14 @@ def grounded(model: Runnable[Any, Any], policy: Policy | None = None) -> Runnabl
     def invoke(given: Any, config: RunnableConfig) -> Any:
         messages, review = start(given)
         while True:
-            draft = model.invoke(_corrected(messages, review), config)
+            draft = drafter.invoke(_corrected(messages, review), config)
             if (decision := review.decide(draft)).action != "retry":
                 return draft if decision.action == "pass" else AIMessage(decision.text)
 
     async def ainvoke(given: Any, config: RunnableConfig) -> Any:
         messages, review = start(given)
         while True:
-            draft = await model.ainvoke(_corrected(messages, review), config)
+            draft = await drafter.ainvoke(_corrected(messages, review), config)
             if (decision := await review.decide_async(draft)).action != "retry":
                 return draft if decision.action == "pass" else AIMessage(decision.text)
 
@@ -78,6 +81,14 @@ def _conversation(messages: Sequence[Any], system: str | None, tools: Sequence[A
     functions = [function for tool in tools if (function := convert_to_openai_tool(tool).get("function"))]
     definitions = [ToolDefinition(f["name"], f.get("description", ""), f.get("parameters")) for f in functions]
     return conversation_of(list(messages), system, definitions)
+
+
+def _attempt(request: ModelRequest[Any], review: Review) -> ModelRequest[Any]:
+    model = request.model
+    if isinstance(model, BaseChatModel) and not review._only_logs:
+        # The graph then streams the message that passes, and not the tokens of every draft.
+        model = model.model_copy(update={"tags": [*(model.tags or ()), TAG_NOSTREAM]})
+    return request.override(model=model, messages=_corrected(request.messages, review))
 
 
 def _corrected(messages: Sequence[Any], review: Review) -> list[Any]:

@@ -46,12 +46,14 @@ class Grounding(AbstractCapability[Any]):
         self, ctx: RunContext[Any], *, request_context: ModelRequestContext, response: ModelResponse
     ) -> ModelResponse:
         review = self._review or Review(self.policy, lambda: _conversation(request_context))
+        # run_stream() refuses a retry and ignores a replacement. Only this private flag tells it from other streaming.
+        review._can_retry = not request_context.streaming or getattr(request_context, "_stream_reattemptable", False)
         decision = await review.decide_async(response)
         if decision.action == "retry":
             raise RetryModelRequest
         if decision.action == "pass":
             return response
-        if request_context.model_request_parameters.output_mode != "text":
+        if not review._can_retry or request_context.model_request_parameters.output_mode != "text":
             raise BlockedError(decision)
         return replace(response, parts=[TextPart(decision.text)], provider_response_id=None, finish_reason="stop")
 

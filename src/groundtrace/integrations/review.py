@@ -29,11 +29,9 @@ class Correction(TypedDict):
     content: str
 
 
-def conversation_of(
-    messages: Any, system: str | None = None, tools: Iterable[ToolDefinition] = (), format: str | None = None
-) -> Conversation:
+def conversation_of(messages: Any, system: str | None = None, tools: Iterable[ToolDefinition] = ()) -> Conversation:
     """One conversation from the parts that a framework keeps apart."""
-    found = [Conversation("agent", ())] if messages == [] else read_object(messages, format)
+    found = [Conversation("agent", ())] if messages == [] else read_object(messages)
     if len(found) != 1:
         raise InputError(f"expected one conversation, and found {len(found)}")
     opening = (Message("system", system),) if system else ()
@@ -100,7 +98,8 @@ class Review:
             return Decision("block", findings, self._safe_reply(done, history))
         if action == "retry":
             self._retries += 1
-            text = wording.feedback(opening, faults, repeats, done)
+            writes = [call for call in done if effect_under(call.name, policy.writes) is Effect.WRITE]
+            text = wording.feedback(opening, faults, repeats, writes)
             self.corrections += [
                 {"role": "assistant", "content": wording.draft_as_text(draft)},
                 {"role": "user", "content": text},

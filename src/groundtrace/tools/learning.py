@@ -44,11 +44,11 @@ class ProfileLearner:
 
     def add(self, conversation: Conversation) -> None:
         for call, result in answered_calls(conversation.messages):
-            seen = self._tools.setdefault(call.name, _Sightings())
             response = Response(result.text)
             admission = admission_in(response)
             if result.is_error or admission is Admission.FAILURE or FEEDBACK_MARKER in result.text:
                 continue
+            seen = self._tools.setdefault(call.name, _Sightings())
             if result.duration_ms is not None and 0 <= result.duration_ms < math.inf:
                 seen.timed += 1
                 seen.fastest, seen.slowest = (
@@ -72,7 +72,7 @@ class ProfileLearner:
         return {tool: profile for tool, profile in learned.items() if profile != ToolProfile()}
 
     def results_by_tool(self) -> dict[str, int]:
-        """Every tool that was seen, with the number of its results that held data."""
+        """Every tool that ever worked, with the number of its results that held data."""
         return {tool: seen.results for tool, seen in sorted(self._tools.items())}
 
     def _profile(self, seen: _Sightings) -> ToolProfile:

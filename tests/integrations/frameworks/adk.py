@@ -40,4 +40,5 @@ async def drive(run, policy, stream=False, output_type=None):
     async for event in runner.run_async(**place, new_message=types.UserContent(QUESTION), run_config=config):
         run.streamed += "".join(part.text or "" for part in event.content.parts) if event.content else ""
     session = await runner.session_service.get_session(app_name="shop", **place)
+    run.messages = session
     run.answer, run.history = session.events[-1].content.parts[0].text, session.model_dump_json()

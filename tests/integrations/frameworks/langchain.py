@@ -1,7 +1,7 @@
 from typing import Any
 
 from langchain.agents import create_agent
-from langchain.agents.structured_output import ProviderStrategy
+from langchain.agents.structured_output import ProviderStrategy, ToolStrategy
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
@@ -38,11 +38,22 @@ def build(run, policy, output_type=None):
         system_prompt=run.system,
         middleware=[GroundingMiddleware(policy)],
         checkpointer=InMemorySaver(),
-        response_format=output_type and ProviderStrategy(output_type),
+        response_format=output_type and (ToolStrategy if run.answers_by_tool else ProviderStrategy)(output_type),
     )
 
 
-async def drive(run, policy, output_type=None):
+async def final_state(graph, messages, run, stream):
+    async for mode, item in graph.astream(
+        {"messages": messages}, THREAD, stream_mode=["values", "messages"][: 1 + stream]
+    ):
+        if mode == "values":
+            run.messages = item["messages"]
+        elif isinstance(item[0], AIMessage):
+            run.streamed += item[0].text
+    return {"messages": run.messages}
+
+
+async def drive(run, policy, stream=False, output_type=None):
     agent = build(run, policy, output_type)
-    state = await agent.ainvoke({"messages": [("user", QUESTION)]}, THREAD)
+    state = await final_state(agent, [("user", QUESTION)], run, stream)
     run.answer, run.history = state["messages"][-1].text, str(list(agent.get_state_history(THREAD)))

@@ -3,7 +3,7 @@ from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode, tools_condition
 
 from groundtrace.integrations.langchain import grounded
-from tests.integrations.frameworks.langchain import scripted
+from tests.integrations.frameworks.langchain import final_state, scripted
 from tests.integrations.shop import QUESTION
 
 
@@ -13,11 +13,11 @@ def graph_of(run, speak):
     return graph.compile()
 
 
-async def drive(run, policy):
+async def drive(run, policy, stream=False):
     model = grounded(scripted(run), policy)
 
     async def speak(state):
         return {"messages": [await model.ainvoke(state["messages"])]}
 
-    state = await graph_of(run, speak).ainvoke({"messages": [("system", run.system), ("user", QUESTION)]})
+    state = await final_state(graph_of(run, speak), [("system", run.system), ("user", QUESTION)], run, stream)
     run.answer, run.history = state["messages"][-1].text, str(state)

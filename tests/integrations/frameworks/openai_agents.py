@@ -25,4 +25,5 @@ async def drive(run, policy, stream=False, output_type=None):
                 run.streamed += event.data.delta
     else:
         result = await Runner.run(agent, QUESTION, session=session)
+    run.messages = result.to_input_list()
     run.answer, run.history = result.final_output, str(await session.get_items())

@@ -1,4 +1,4 @@
-from pydantic_ai import Agent, ModelResponse, PromptedOutput, TextPart, ToolCallPart
+from pydantic_ai import Agent, ModelResponse, PromptedOutput, TextPart, ToolCallPart, ToolOutput
 from pydantic_ai.models.function import FunctionModel
 
 from groundtrace.integrations.pydantic_ai import Grounding
@@ -21,7 +21,10 @@ async def drive(run, policy, output_type=None):
         instructions=run.system,
         tools=run.tools(),
         capabilities=[Grounding(policy)],
-        output_type=PromptedOutput(output_type) if output_type else str,
+        output_type=(ToolOutput(output_type, name="Parcel") if run.answers_by_tool else PromptedOutput(output_type))
+        if output_type
+        else str,
     )
     result = await agent.run(QUESTION)
+    run.messages = result.all_messages()
     run.answer, run.history = result.output, result.all_messages_json().decode()

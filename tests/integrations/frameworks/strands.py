@@ -41,4 +41,5 @@ async def drive(run, policy, stream=False):
     tools, plugins = [*map(tool, run.tools())], [GroundingPlugin(policy)]
     agent = Agent(model=scripted(run), system_prompt=run.system, tools=tools, plugins=plugins, callback_handler=show)
     result = await agent.invoke_async(QUESTION)
+    run.messages = agent.messages
     run.answer, run.history = str(result).strip(), str(agent.messages)

@@ -31,7 +31,7 @@ def learn(
             learner.add(conversation)
     profiles, results = learner.profiles(), learner.results_by_tool()
     if not results:
-        raise InputError("the logs hold no tool results to learn from")
+        raise InputError("the logs hold no successful tool results to learn from")
     # TOML is UTF-8 whatever the terminal's encoding, and the first line break makes it safe to append.
     sys.stdout.buffer.write(f"\n{profiles_as_toml(profiles, results)}".encode())
     tell(f"Learned {counted(len(profiles), 'profile')} from {counted(sum(results.values()), 'result')}.")
