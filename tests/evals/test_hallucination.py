@@ -94,6 +94,12 @@ def test_an_unusable_answer_gives_no_score(answer, cause):
     assert cause in metric.reason
 
 
+def test_a_judge_that_answers_nothing_is_examined_only_once():
+    evaluator = HallucinationEvaluator(lambda prompt: 1 / 0)
+    assert [measure("Paris.", evaluator=evaluator).score for _ in range(3)] == [None] * 3
+    assert evaluator.judge_report()["calls"] == len(KNOWN_ANSWERS) + 3
+
+
 def test_a_rules_error_still_fails_when_the_judge_does_not_answer():
     assert measure(WRONG_RECORD, judge=fit("?")).score == 0.25
     assert measure(WRONG_RECORD, evaluator=HallucinationEvaluator(fit("?"), threshold=0.2)).score is None

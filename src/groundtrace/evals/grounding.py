@@ -1,5 +1,6 @@
 """The built-in rubric, and the known-answer check of a model that grades by it."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
@@ -56,10 +57,13 @@ class JudgeRecord:
     def __init__(self, judge: Judge) -> None:
         self.judge, self.usage = judge, Usage()
         self._fitness: Fitness | None = None
+        self._examining = threading.Lock()
 
     def fitness(self) -> Fitness:
-        self._fitness = self.judge.fitness(self.usage)
-        return self._fitness
+        """Examined once: a judge that answers nothing would otherwise be examined again for every trial."""
+        with self._examining:
+            self._fitness = self._fitness or self.judge.fitness(self.usage)
+            return self._fitness
 
     def doubt(self) -> str | None:
         """Why this judge's word should not be trusted, if it should not."""
