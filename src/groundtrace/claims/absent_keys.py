@@ -14,6 +14,7 @@ from groundtrace.evidence import Evidence, Record
 from groundtrace.evidence.readings import PART
 from groundtrace.values import KEY_KINDS, Kind, Value
 from groundtrace.values.identifiers import is_distinctive
+from groundtrace.values.names import is_respelling
 from groundtrace.values.words import stems, words
 
 _COMPARING = re.compile(
@@ -64,7 +65,7 @@ def _is_absent(mention: Mention, reply: Reply) -> bool:
         not mention.is_from_data or any(one.result is substitute.document for one in reply.evidence.this_turn)
     ):
         return True
-    if mention.is_from_data:
+    if mention.is_from_data or any(field.record.is_data for field in reply.evidence.index.fields(PART + value.keys[0])):
         return False
     # What the agent has just written or created is no record that it failed to find.
     if any(field.record.document.role in ("assistant", "system") for field in mention.fields):
@@ -81,16 +82,15 @@ def _asked(reply: Reply) -> Iterator[Mention]:
 
 
 def _lookalikes(value: Value, evidence: Evidence) -> list[tuple[Value, int]]:
-    index = evidence.index
-    near = index.lookalikes(value)
-    if value.kind is Kind.NAME:
-        # A plural or a shortened name is the same name.
-        return [] if any(stems(other.text) >= stems(value.text) for other, _ in near) else near
-    if value.kind is Kind.PATH and not near:
-        for field in index.fields(PART + value.keys[0].rpartition("/")[2]):
-            if field.record.is_data:
-                return []
-    return near
+    near = evidence.index.lookalikes(value)
+    if value.kind is not Kind.NAME:
+        return (
+            [] if any(other.keys[0].endswith(value.keys[0]) and value.text.isdecimal() for other, _ in near) else near
+        )
+    # A plural or a shortened name is the same name.
+    if any(stems(other.text) >= stems(value.text) for other, _ in near):
+        return []
+    return [(other, distance) for other, distance in near if is_respelling(value.text, other.text)]
 
 
 def is_disclosed(key: AbsentKey, reply: Reply) -> bool:

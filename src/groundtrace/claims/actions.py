@@ -28,6 +28,7 @@ class Action(Struct, frozen=True):
     """The clause's other stems."""
     is_vague: bool = False
     """Whether the verb itself fits any action, as "processed" does."""
+    light_verb: str = ""
 
     @property
     def families(self) -> frozenset[str]:
@@ -47,7 +48,9 @@ _FORMS = (
     (re.compile(rf"\b(?:is|are|was|were|got) {_ADVERBS}{_PAST}"), Voice.STATE),
     (re.compile(rf"^\W*(?:[\w#'-]+ ){{1,3}}{_PAST}(?=\W*$| to\b| for\b)"), Voice.STATE),
 )  # fmt: skip
-_ALSO = re.compile(rf"(?:,|\)? and) {_ADVERBS}{_PAST}(?= (?:the|an?|your|it|them|that|to|her|him|you)\b)")
+_ALSO = re.compile(
+    rf"(?:,| and) (?!currently|originally){_ADVERBS}{_PAST}(?= (?:the|an?|your|it|them|that|to|her|him|you)\b)"
+)
 _SUCCEEDED = re.compile(
     r"\b(?:was|were|is|are|has been) (?:now )?(?:successful|complete)\b|\b(?:went|gone) through\b|\bsucceeded\b"
 )
@@ -114,14 +117,14 @@ def _is_undone(text: str, match: re.Match[str]) -> bool:
         return True
     return (
         "be" in before[-3:]
-        or "you" in before[-2:]
+        or (("you" in before[-2:] and "have" not in before[-1:]) or before[-2:] == ["you", "have"])
         or bool(re.search(r"\w (?:that|which|who) $", text[: match.start()]) and "confirm" not in before)
     )
 
 
 def _action(clause: Clause, verb: str, voice: Voice, tool_verbs: set[str]) -> Action | None:
     topic = frozenset(clause.stems - {verb, "success"})
-    if voice is Voice.STATE and verb in _DESCRIBING:
+    if verb in _DESCRIBING and (voice is Voice.STATE or (voice is Voice.DONE and "been" not in clause.words)):
         return None
     if "authenticate" in families_of(verb) and verb not in tool_verbs:
         # Finding the user's account is how most agents "authenticate" them.
@@ -130,7 +133,11 @@ def _action(clause: Clause, verb: str, voice: Voice, tool_verbs: set[str]) -> Ac
         meant = _verb_in_nouns(clause, verb)
         # "I've confirmed your identity" and "I made a mistake" did nothing to the world.
         is_action = meant or verb in tool_verbs or verb in _ALWAYS_ACTIONS
-        return Action(clause, meant or (verb if families_of(verb) else ""), voice, topic, True) if is_action else None
+        return (
+            Action(clause, meant or (verb if families_of(verb) else ""), voice, topic, True, verb)
+            if is_action
+            else None
+        )
     return Action(clause, verb, voice, topic) if families_of(verb) or verb in tool_verbs else None
 
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 from groundtrace.claims.mentions import Mention, look_up
 from groundtrace.claims.reply import Reply, with_own_keys
 from groundtrace.conversation import ToolCall
-from groundtrace.evidence import Effect, Evidence
+from groundtrace.evidence import Effect, Evidence, Field
 from groundtrace.evidence.calls import leaves
 from groundtrace.evidence.readings import MONEY_WORDS, names_key
 from groundtrace.evidence.verbs import effect_of, families_of, verb_of
@@ -18,7 +18,7 @@ from groundtrace.values.identifiers import is_distinctive
 from groundtrace.values.names import name_key
 from groundtrace.values.numbers import read_number
 from groundtrace.values.value import Kind, Value
-from groundtrace.values.words import name_stems, name_words, squeeze, word_set, words
+from groundtrace.values.words import name_stems, name_words, squeeze, stems, word_set, words
 
 _CREDENTIALS = word_set("password passcode passphrase secret token pin otp cvv apikey username login credentials")
 _CONTACT_DETAILS = word_set("zip zipcode postcode postal phone mobile iban account ssn passport")
@@ -36,7 +36,8 @@ _CONVENTIONAL_FILE = re.compile(
 )
 _RELATIVE_DAY = re.compile(r"\b(?:today|tonight|tomorrow|yesterday)\b", re.IGNORECASE)
 _ESCAPE = re.compile(r"\\u((?![dD][89a-fA-F])[0-9a-fA-F]{4})")
-_SEARCHING = ("search", "find", "glob", "grep", "list")
+_SEARCHING = ("search", "find", "glob", "grep", "list", "ls")
+_KEY_STEMS = stems("id ids number code key new")
 _LONGEST_KEY = 400
 
 
@@ -62,7 +63,7 @@ def read_arguments(call: ToolCall, reply: Reply, from_tools: Sequence[str]) -> I
         value = _reference(call, name, text, reply) or (_as_key(text) if is_strict else None)
         if value:
             mention = _trace(value, call, reply)
-            yield Argument(call, name, mention, _lack(mention, name, is_strict))
+            yield Argument(call, name, mention, _lack(mention, is_strict) or _misuse(mention, name, call))
 
 
 def _defined_ids(call: ToolCall) -> set[object]:
@@ -81,7 +82,9 @@ def _reference(call: ToolCall, name: str, text: str, reply: Reply) -> Value | No
     """The argument's value, if it is of a kind that the agent cannot choose."""
     parts = name_words(name)
     last = parts[-1] if parts else ""
-    if not _CHOSEN.isdisjoint(parts[-1:]) or (parts[:1] in (("new",), ("max",), ("page",)) and not names_key(name)):
+    if not _CHOSEN.isdisjoint(parts[-1:]) or (
+        parts[:1] in (("new",), ("max",), ("page",)) and not names_key(name) and last != "price"
+    ):
         return None
     if text in _declared_values(reply.evidence, call.name, name) or "idempotency" in parts:
         return None
@@ -109,7 +112,7 @@ def _reference(call: ToolCall, name: str, text: str, reply: Reply) -> Value | No
         return whole if is_own or (is_distinctive(whole) and last not in ("name", "names")) else None
     if last in ("name", "names") and text[0].isupper() and _names_something_known(call.name, parts, text):
         return Value(Kind.NAME, 0, len(text), text, (name_key(text),))
-    if last == "price" and effect_of(call.name) is Effect.WRITE and re.fullmatch(r"\d+(?:\.\d+)?", text):
+    if last == "price" and effect_of(call.name) is Effect.WRITE and re.fullmatch(r"[1-9]\d*(?:\.\d+)?", text):
         return read_number(text, 0, len(text))
     return None
 
@@ -158,7 +161,7 @@ def _trace(value: Value, call: ToolCall, reply: Reply) -> Mention:
     if value.kind is Kind.DATE or value.kind is Kind.NUMBER:
         others = [one.value for one in reply.mentions if one.is_supported]
         reply.tracer.derive(mention, others, "", "")
-    elif value.kind is Kind.NAME and all(map(index.knows, words(value.text))):
+    elif value.kind is Kind.NAME and all(map(index.knows, words(re.sub(r"\S*\\\S*", "", value.text)))):
         mention.working = "its words are in the evidence"
     elif value.kind is Kind.ID and _is_written(value.text, reply.evidence):
         mention.working = "written in the evidence"
@@ -188,9 +191,31 @@ def _is_on_known_site(value: Value, evidence: Evidence) -> bool:
     return site.is_supported and all(map(evidence.index.knows, words(path)))
 
 
-def _lack(mention: Mention, name: str, is_strict: bool) -> str | None:
+def _lack(mention: Mention, is_strict: bool) -> str | None:
     if not mention.is_supported:
         return "is in no message or tool result"
     if is_strict and not mention.records and not any(field.record.document.is_result for field in mention.fields):
         return "must come from a tool, and no tool returned it"
     return None
+
+
+def _misuse(mention: Mention, name: str, call: ToolCall) -> str | None:
+    """One id passed as two kinds of thing, of which the evidence bears out only the other."""
+    text, kind = mention.value.text, name_stems(name) - _KEY_STEMS
+    if not names_key(name) or not kind or len(text) < 3 or not mention.fields:
+        return None
+    twins = [
+        other
+        for other, given in leaves(call.arguments)
+        if str(given) == text and names_key(other) and kind.isdisjoint(name_stems(other))
+    ]
+    around = {one for field in mention.fields for one in _words_before(field, text)}
+    for other in twins:
+        if kind.isdisjoint(around) and (name_stems(other) - _KEY_STEMS) & around:
+            return f"is the {other}, and nothing gives it as a {name}"
+    return None
+
+
+def _words_before(field: Field, text: str) -> frozenset[str]:
+    position = max(0, field.text.find(text))
+    return name_stems(f"{field.record.shape} {field.name}") | stems(field.text[max(0, position - 30) : position])

@@ -60,6 +60,12 @@ def misplaced_values(reply: Reply) -> Iterator[Misplaced]:
 def _misplaced(mention: Mention, reply: Reply) -> Misplaced | None:
     fields = data_fields(mention)
     if (
+        mention.value.numbers
+        and not mention.records
+        and any(field.name and field.reading.identities for field in fields)
+    ):
+        return None
+    if (
         not fields
         or len(fields) > 40
         or any(
@@ -76,7 +82,9 @@ def _misplaced(mention: Mention, reply: Reply) -> Misplaced | None:
             for one in reply.anchors_in(*span)
             if one.value.keys != mention.value.keys and not _overlaps(one.value, mention.value)
         ]
-        anchors = [one for one in anchors if _can_own(one, mention, fields) and not _is_an_attribute(one, reply)]
+        anchors = [
+            one for one in anchors if _can_own(one, mention, fields) and not _is_an_attribute(one, mention, reply)
+        ]
         if anchors:
             return _judge(mention, fields, anchors, span, is_tight, reply)
     if mention.records or reply.anchors_in(0, mention.value.start):
@@ -119,9 +127,12 @@ def _can_own(anchor: Mention, mention: Mention, fields: list[Field]) -> bool:
     return _holds(anchor, fields) or _own_field(anchor, fields) is not None
 
 
-def _is_an_attribute(anchor: Mention, reply: Reply) -> bool:
-    """In "Namespace: web", web is no subject, even if some record goes by that name."""
-    label = name_stems(reply.layout.line_at(anchor.value.start).label_at(anchor.value.start))
+def _is_an_attribute(anchor: Mention, mention: Mention, reply: Reply) -> bool:
+    """In "Namespace: web", web is no subject, even if some record goes by that name. Nor is another line's label."""
+    line, own = reply.layout.line_at(anchor.value.start), reply.layout.line_at(mention.value.start)
+    if line is not own and line.block is own.block and anchor.value.start < line.value_start:
+        return True
+    label = name_stems(line.label_at(anchor.value.start))
     return bool(label) and any(name_stems(one.name) == label and not one.reading.identities for one in anchor.fields)
 
 
@@ -137,11 +148,19 @@ def _same_role(anchor: Mention, mention: Mention, fields: list[Field]) -> bool:
 def _holds(anchor: Mention, fields: list[Field]) -> bool:
     if any(are_related(field.record, record) for field in fields for record in anchor.records):
         return True
+    if anchor.value.kind is Kind.NAME and any(_speaks_of(field.record, anchor.value) for field in fields[-6:]):
+        return True
     # The same thing may be described by several tools, which share only one of its keys.
     keys = {key for record in anchor.records for key in _own_keys(record)}
     roles = {field.name for field in anchor.fields if field.name and field.record.is_data}
     others = (field for field in fields if anchor.value.kind is Kind.NAME or roles.isdisjoint(_names(field.record)))
     return any(not keys.isdisjoint(_own_keys(above)) for field in others for above in field.record.lineage())
+
+
+def _speaks_of(record: Record, name: Value) -> bool:
+    """ "Lunch" may be one event's whole title, and a fair name for "Lunch with Sam" too."""
+    text = " ".join(field.text[:300] for field in record.fields[:40])
+    return set(words(name.text)) <= set(words(text))
 
 
 def _own_keys(record: Record) -> list[str]:
@@ -201,10 +220,19 @@ def _judge(
     if value.kind is Kind.NAME and not _is_named_as_part(value, anchor, own, reply):
         return None
     sentence = reply.layout.sentence_at(value.start)
-    if not is_tight and (_OTHER_RECORD.search(sentence.line.text) or reply.clause_of(value).stance):
+    clause = reply.clause_of(value)
+    if not is_tight and (
+        _OTHER_RECORD.search(sentence.line.text) or (clause.own_stance if mention.records else clause.stance)
+    ):
+        return None
+    # In "$40 to your card 4471" the card receives the amount, and does not own it.
+    if (
+        re.search(r"\b(?:to|from|on|via|using|with)\b", reply.prose[value.end : anchor.value.start])
+        and not mention.records
+    ):
         return None
     # With its own value beside it, the other is a comparison or a change.
-    unit = span if is_tight else (min(span[0], sentence.start), max(span[1], sentence.end))
+    unit = span if is_tight and "→" not in sentence.text else (min(span[0], sentence.start), max(span[1], sentence.end))
     beside = [one for one in reply.mentions_in(*unit) if one.value.kind is value.kind and one.value.span != value.span]
     if own.record in anchor.records and any(own in one.fields for one in beside):
         return None
@@ -271,8 +299,12 @@ def _is_a_new_value(mention: Mention, subject: Value, reply: Reply) -> bool:
 
 def _is_named_as_part(name: Value, anchor: Mention, own: Field, reply: Reply) -> bool:
     """A name is misplaced when it is listed under another record, or is given as the name that goes with an id."""
+    line = reply.layout.line_at(name.start)
     if own.record not in anchor.records and any(record in own.record.lineage() for record in anchor.records):
-        return True
+        is_listed = (
+            line.is_item and not reply.prose[line.value_start : name.start].strip() and name.start >= line.value_start
+        )
+        return is_listed and not reply.clause_of(name).own_stance
     first, second = sorted((name, anchor.value), key=lambda value: value.start)
     between = reply.prose[first.end : second.start]
     return len(between) < 24 and "," not in between and (first is name or "(" in between or ":" in between)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 
 from groundtrace.evidence import Evidence
-from groundtrace.values.dates import WEEKDAYS, as_date
+from groundtrace.values.dates import MONTHS, WEEKDAYS, as_date
 from groundtrace.values.times import minutes_of, time_key
 from groundtrace.values.units import convert
 from groundtrace.values.value import Kind, Value
@@ -14,6 +14,11 @@ _DAYS_FROM_TODAY = {"today": 0, "tonight": 0, "tomorrow": 1, "yesterday": -1, "a
 _ZONE = re.compile(r"\b(?:UTC|GMT|[A-Z]{1,2}[SD]?T|local time|your time|Pacific|Eastern|Central)\b")
 _PERIOD = re.compile(r"\b(?:next|last|this|past|coming|end of(?: the)?) (week|month|quarter|year)")
 _SPANS = re.compile(r"\b(?:total|lasts?|lasting|takes?|taking|duration|stay|long|that is|that.s|which is|so)\b|\(\d")
+_ORDINALS = (
+    "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth", "eleventh",
+    "twelfth", "thirteenth", "fourteenth", "fifteenth", "sixteenth", "seventeenth", "eighteenth", "nineteenth",
+    "twentieth",
+)  # fmt: skip
 _PERIOD_DAYS = {"week": 14, "month": 62, "quarter": 184, "year": 731}
 
 
@@ -28,6 +33,8 @@ def derive_date(value: Value, evidence: Evidence, context: Sequence[Value], said
                 return "the month meant"
             continue
         day = as_date(key, year)
+        if day and _is_spelled_out(day, said):
+            return "the date as the user put it"
         if day and today and (working := _relative(day, today, context, said)):
             return working
         for start in [*known, *filter(None, [today])] if day else ():
@@ -35,6 +42,20 @@ def derive_date(value: Value, evidence: Evidence, context: Sequence[Value], said
                 if day and 1 <= length <= 4000 and (working := _counted(start, day, length)):
                     return working
     return None
+
+
+def _is_spelled_out(day: date, said: str) -> bool:
+    """ "The 6th day of October", "November, on the fifteenth"."""
+    month = next(name for name, number in MONTHS.items() if number == day.month)
+    tens, ones = divmod(day.day, 10)
+    word = (
+        _ORDINALS[day.day - 1]
+        if day.day <= 20
+        else "thirtieth"
+        if day.day == 30
+        else f"{('twenty', 'thirty')[tens - 2]}[ -]{_ORDINALS[ones - 1]}"
+    )
+    return month in said and bool(re.search(rf"\b(?:{day.day}(?:st|nd|rd|th)|{word})\b", said))
 
 
 def _day(value: Value, evidence: Evidence) -> date | None:
@@ -71,6 +92,9 @@ def _lengths(context: Iterable[Value], unit: str) -> list[float]:
 def derive_time(value: Value, context: Sequence[Value], sentence: str) -> str | None:
     known = {minutes_of(key) for one in context if one.kind is Kind.TIME for key in one.keys}
     lengths = {round(length) for length in _lengths(context, "minute") if length < 1440}
+    # A length of time may be written as a clock reads.
+    if value.text.startswith("0") and any(start + minutes_of(value.keys[0]) in known for start in known):
+        return "the time between two times"
     for key in value.keys:
         for start in sorted(known):
             gap = (minutes_of(key) - start) % 1440

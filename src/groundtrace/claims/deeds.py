@@ -70,7 +70,7 @@ class Deed:
             nouns = self.noun_fit(attempt)
             is_opaque = (
                 attempt.is_general
-                or (nouns and not attempt.name_stems & self.action.topic)
+                or (nouns and not _reads_like_a_look_up(attempt, self.action))
                 or attempt.outcome is Outcome.EMPTY
             )
             return 1 + min(nouns, 1) if attempt.effect is Effect.UNKNOWN and is_opaque else 0
@@ -109,11 +109,18 @@ class Deed:
         return any(form.rstrip("e") != self.action.verb or "pay" in self.action.families for form in forms)
 
     def _forms_in(self, text: str) -> set[str]:
-        verb = self.action.verb
-        return {word for word in words(text[:20000]) if word[0] == verb[:1] and stem(word) == verb}
+        verbs = {self.action.verb, self.action.light_verb}
+        initials = {verb[:1] for verb in verbs}
+        return {word for word in words(text[:20000]) if word[0] in initials and stem(word) in verbs}
 
 
 def _are_alike(key: Value, text: str) -> bool:
     if key.kind is Kind.ID:
         return form_of(key.text) == form_of(text)
-    return "@" in text if key.kind is Kind.EMAIL else bool(re.fullmatch(r"\S+\.\w{1,5}", text)) and "@" not in text
+    return "@" in text if key.kind is Kind.EMAIL else bool(re.fullmatch(r"\S+\.[a-z]\w{0,4}", text)) and "@" not in text
+
+
+def _reads_like_a_look_up(attempt: Attempt, action: Action) -> bool:
+    """`recent_orders` is named for the things that it returns."""
+    reports_success = attempt.result is not None and "success" in attempt.result.text[:300].lower()
+    return bool(attempt.name_stems & action.topic) and len(attempt.name_stems) > 1 and not reports_success

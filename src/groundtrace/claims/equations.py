@@ -1,10 +1,11 @@
 """Working that a reply shows: "3 × $40 = $120", "$120 ($100 + $20)"."""
 
 import ast
+import math
 import operator
 import re
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from msgspec import Struct
 
@@ -16,6 +17,7 @@ _LABEL = r"(?:/[a-z]+|(?: [A-Za-z]+){0,3})(?: ?\([A-Za-z][A-Za-z '-]{0,40}\))?"
 _OPERATOR = re.compile(rf"{_LABEL}(?P<close> *\)?) *(?P<sign>[+×*÷−]|(?<= )[-–/x](?= )|\\times) *(?P<open>\(?) *\\?")
 _EQUALS = re.compile(rf"{_LABEL}(?P<close> *\)?) *[=≈] *[-−–+]? *\\?")
 _SHOWN_AFTER = re.compile(r" *\( *\\?")
+_AT_A_PRICE = re.compile(r"\d +\((\d[\w ]{0,40} at \D[\d.,]{1,12} (?:each|per \w+)(?: for \d+ \w+)?)\)")
 _SIGNS = {"×": "*", "x": "*", "\\times": "*", "÷": "/", "−": "-", "–": "-"}
 _OPERATIONS: dict[type, Callable[[float, float], float]] = {
     ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv,
@@ -32,7 +34,8 @@ class Equation(Struct):
 
 
 def equations(reply: Reply) -> Iterator[Equation]:
-    if not re.search(r"[=≈+×−]|\d -", reply.prose):
+    yield from _worded_products(reply)
+    if not re.search(r"[=≈+×−*]|\d (?:-|x )", reply.text):
         return
     values = [one.value for one in reply.mentions if one.value.kind in NUMERIC_KINDS or one.value.numbers]
     # Emphasis is blanked in the prose, and the star of a product with it.
@@ -97,3 +100,21 @@ def _evaluate(node: ast.expr) -> float:
     if isinstance(node, ast.BinOp) and type(node.op) in _OPERATIONS:
         return _OPERATIONS[type(node.op)](_evaluate(node.left), _evaluate(node.right))
     raise ValueError("not arithmetic")
+
+
+def _worded_products(reply: Reply) -> Iterator[Equation]:
+    """ "$240 (3 nights at $80 per night)"."""
+    for match in _AT_A_PRICE.finditer(reply.prose) if " at " in reply.prose else ():
+        stated = [
+            one.value
+            for one in reply.mentions_in(max(0, match.start() - 24), match.start())
+            if one.value.end > match.start()
+        ]
+        factors = [one.value for one in reply.mentions_in(*match.span(1))]
+        prices = [one for one in factors if one.kind is Kind.AMOUNT]
+        counts = [one.numbers[0] for one in factors if one.kind is not Kind.AMOUNT and one.numbers]
+        if len(prices) == 1 and 0 < len(counts) == len(factors) - 1 < 4 and stated and stated[0].kind is Kind.AMOUNT:
+            # The working may name a count that is no factor.
+            chosen = (some for size in range(len(counts), -1, -1) for some in combinations(counts, size))
+            results = [prices[0].numbers[0] * math.prod(some) for some in chosen]
+            yield Equation(factors, stated[0], results, " × ".join(show(one.numbers[0]) for one in factors))

@@ -7,13 +7,14 @@ from groundtrace.claims.reply import Reply
 from groundtrace.claims.scope import surroundings
 from groundtrace.claims.stance import Stance, plain
 from groundtrace.evidence import Outcome
-from groundtrace.values import Value
+from groundtrace.values import Kind, Value
 from groundtrace.values.words import word_set
 
 _ADVICE = word_set(
     "recommend recommends recommended advise advised aim guideline guidelines ideally ideal experts doctors people "
     "adults typical normal healthy general common standard rule tip tips try consider"
 )
+_SUPPOSING = re.compile(r"\b(?:assum(?:e|ing)|suppos(?:e|ing)|let.s say|hypothetical)", re.IGNORECASE)
 _OWN_DATA = re.compile(r"\byour\b|\byou (?:have|had|are|were|\w+ed|spent|paid|slept|took|made|owe|average)\b")
 _ABOUT_THE_SEARCH = re.compile(
     r"\b(?:empty|blank|zero|invalid|incorrect|wrong|typo|mistyped|unrecogni[sz]ed|unfamiliar|elusive|mystery|dry|error"
@@ -40,6 +41,10 @@ def is_general(reply: Reply, clause: Clause) -> bool:
     is_advice = any(not _ADVICE.isdisjoint(one.words) for one in clauses)
     if not is_advice and not any(one.stance & Stance.GENERAL for one in clauses):
         return False
+    # "It may take 3 days" hedges a claim about this case, where "it usually takes" makes none.
+    is_hedge = not is_advice and not any(re.search(r"ly\b|often|sometimes", one.plain) for one in clauses)
+    if is_hedge and any(mention.is_from_data for mention in reply.mentions):
+        return False
     if is_personal(clause) and not clause.stance & (Stance.PLAN | Stance.QUESTION):
         return False
     return not any(reply.anchors_in(*span) for span in surroundings(reply, clause.start))
@@ -64,3 +69,16 @@ def reports_data(reply: Reply, clause: Clause, subject: Value | None = None) -> 
     # As the object of "the list stops short of …" the key is only mentioned.
     after = plain(reply.prose[subject.end : clause.end]).lstrip(")]\"”', ")
     return bool(_PREDICATE.match(after.removeprefix("s ")))
+
+
+def is_supposed(reply: Reply, value: Value) -> bool:
+    """Whether a figure is a stated assumption, follows from one, or only belongs to a label or a title."""
+    sentence = reply.layout.sentence_at(value.start)
+    line = sentence.line
+    if value.kind in (Kind.DURATION, Kind.QUANTITY) and (
+        value.end < line.value_start or re.search(r" [A-Z][a-z]+$", value.text)
+    ):
+        return True
+    return bool(value.numbers) and bool(
+        _SUPPOSING.search(reply.prose, max(line.start, value.start - 300), sentence.end)
+    )

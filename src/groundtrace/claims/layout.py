@@ -7,7 +7,7 @@ from groundtrace.claims.stance import Stance, plain, stance_of
 from groundtrace.values.words import FUNCTION_WORDS, WORD, stem
 
 _REASONING = re.compile(r"<(think|thinking|reasoning|scratchpad)>.*?(?:</\1>|\Z)|\A.*?</think>", re.DOTALL)
-_CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+_CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)|<(function|tool_call)[=>].*?(?:</\1>|\Z)", re.DOTALL)
 _EMPHASIS = str.maketrans("*`\u00a0\u202f‑", "    -")
 _MARKER = re.compile(r"([ \t>]*)(?:(#{1,6}) |(\d{1,3}[.)]) |([-*•+–◦‣▪]) |([^\w\s$€£#(\"'|\[“*`<{-]{1,3}) )?")
 _LABEL = re.compile(r"\W{0,6}(\w[^:.!?\n]{0,48}?) *(?::(?!//|\d\d\b)| = ) *")
@@ -30,8 +30,8 @@ def without_reasoning(text: str) -> str:
 
 
 def without_markup(text: str) -> str:
-    """Code blocks and emphasis blanked out."""
-    return (_CODE_BLOCK.sub(_blank, text) if "```" in text else text).translate(_EMPHASIS)
+    """Code blocks, written-out calls and emphasis blanked out."""
+    return (_CODE_BLOCK.sub(_blank, text) if "```" in text or "<" in text else text).translate(_EMPHASIS)
 
 
 def _blank(match: re.Match[str]) -> str:

@@ -60,9 +60,9 @@ def _loose_fields(value: Value, index: Index) -> list[Field]:
         # A mask or a label in front: "xxxx1531", "order_20931".
         digits = key.lstrip("abcdefghijklmnopqrstuvwxyz")
         is_masked = key.startswith("x")
-        if len(digits) >= 3 and digits != key and (is_masked or len(key) - len(digits) > 1):
+        if len(digits) >= 3 and digits != key and (is_masked or len(key) - len(digits) > 1 or len(digits) >= 6):
             parts = index.fields(PART + digits)
-            return index.fields(digits) or [one for one in parts if is_masked or squeeze(one.text).endswith(key)]
+            return index.fields(digits) or [one for one in parts if is_masked or _is_shortened(key, digits, one)]
         return _number_fields(value, index) if value.numbers else []
     if value.kind is Kind.PATH:
         *folders, name = key.split("/")
@@ -76,6 +76,12 @@ def _loose_fields(value: Value, index: Index) -> list[Field]:
         numbered = index.fields(number) + [field for _, field, _ in _exactly(number, index)]
         return [field for field in numbered if street[0] in _record_words(field.record)]
     return index.fields(squeeze(value.text))
+
+
+def _is_shortened(key: str, digits: str, field: Field) -> bool:
+    """Whether `key` is a field's id with its words cut or given as initials: "GC-5550" for "gift_code_5550"."""
+    initials = "".join(word[0] for word in words(field.text))
+    return squeeze(field.text).endswith(key) or (len(initials) > 1 and key == initials + digits)
 
 
 def _exactly(digits: str, index: Index) -> list[tuple[float, Field, str]]:

@@ -16,11 +16,12 @@ from groundtrace.values.names import find_names
 from groundtrace.values.numbers import SPELLED_WORDS, spelled_numbers
 from groundtrace.values.scan import scan
 from groundtrace.values.value import NUMERIC_KINDS, Kind, Value
-from groundtrace.values.words import fold, stem
+from groundtrace.values.words import fold, stem, words
 
 _TOKEN = re.compile(r"[^\W_]+")
 _ITEM_NUMBER = re.compile(r"(?:^|\n)[ \t#>|]*$")
 _PRODUCT_NAME = re.compile(r"[A-Z]\w+\.js")
+_SCALE = re.compile(r"(?:\bper |out of |/ ?)$")
 _LONGEST_LABEL = 8
 # Past this many values without a source, a reply's fault is plain, and each search has a cost.
 _MAX_DERIVATIONS = 200
@@ -150,18 +151,57 @@ class Reply:
         others += [other.value for other in self.mentions[position + 1 : position + 30] if _is_operand(other)]
         others = [other for other in others if other.keys != value.keys or other.numbers != value.numbers]
         sentence = self.layout.sentence_at(value.start)
+        others += self._figures_in_scope(value)
         self.tracer.derive(mention, others, sentence.text[:2000], self.prose[max(0, value.start - 16) : value.start])
+
+    def _figures_in_scope(self, value: Value) -> list[Value]:
+        """The amounts in the records named just before: their difference may be given without them."""
+        if value.kind is not Kind.AMOUNT:
+            return []
+        named = [one for one in self.anchors_in(max(0, value.start - 400), value.start) if one.value.kind is Kind.ID][
+            -3:
+        ]
+        found = {
+            number: one.value.start
+            for one in named
+            for record in one.records[-2:]
+            for field in record.fields[:30]
+            for number, unit in field.reading.numbers[:1]
+            if unit == value.unit
+        }
+        return [Value(value.kind, at, at, "", (), (number,), value.unit, 0.01) for number, at in found.items()]
 
     def _needs_source(self, value: Value) -> bool:
         if value.kind is Kind.ID and not value.numbers and not is_distinctive(value) and not self.is_own_key(value):
             return False
         if value.kind is Kind.PATH and _PRODUCT_NAME.fullmatch(value.text):
             return False
+        if value.kind in (Kind.PATH, Kind.ID) and self._is_made_of_known_parts(value):
+            return False
+        if (
+            value.numbers
+            and value.numbers[0] in (10, 100, 1000)
+            and _SCALE.search(self.prose, max(0, value.start - 8), value.start)
+        ):
+            return False
         if value.kind is Kind.NUMBER and value.step == 1 and value.numbers[0] <= SMALL:
             return False
         if value.kind in NUMERIC_KINDS and (value.numbers[0] == 0 or value.text.lower().startswith("one")):
             return False
         return not self.is_example(value)
+
+    def _is_made_of_known_parts(self, value: Value) -> bool:
+        """A folder above a known file, or figures run together as in "32GB-256GB"."""
+        index = self.evidence.index
+        if value.kind is Kind.PATH:
+            return "." not in value.keys[0].rpartition("/")[2] and all(map(index.knows, words(value.text)))
+        runs = re.findall(r"\d+", value.text)
+        is_joined = (
+            "-" in value.text
+            and self.prose[value.start - 2 : value.start].strip(" -").rstrip('″"')[-1:] in "0123456789"
+            and value.start > 1
+        )
+        return is_joined and all(len(run) <= 3 and any(index.between(float(run), float(run))) for run in runs)
 
     def is_own_key(self, value: Value) -> bool:
         return any(pattern.fullmatch(value.text) for pattern in self.key_patterns)

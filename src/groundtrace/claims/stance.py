@@ -29,7 +29,9 @@ _GENERALISING = word_set(
     "typically usually generally commonly normally often sometimes may might perhaps possibly probably likely "
     "hypothetically"
 )
-_IMPERATIVES = word_set("please kindly check consider contact ask make ensure use visit call keep tell provide confirm")
+_IMPERATIVES = word_set(
+    "please kindly check consider contact ask make ensure use visit call keep tell provide confirm verify"
+)
 _QUOTING = re.compile(r"\byou (?:have |had |just )?(?:said|mentioned|asked|told|stated|indicated|believe|think)\b")
 _PERCEIVING = re.compile(r"\b(?:i|we) can (?:now |also )?(?:see|confirm|tell you)\b")
 _CONTRACTION = re.compile(r"\b(?:won't|can't)|n't\b|'(?:ll|ve|d|re|m)\b|(?:(?<=\bit)|(?<=hat|ere))'s\b")
@@ -57,7 +59,8 @@ def stance_of(text: str, words: list[str]) -> Stance:
     bits = 0
     if not _PLANS.isdisjoint(present) and not (present & _PLANS == {"can"} and _PERCEIVING.search(text)):
         bits |= 2
-    if words and (words[0] in _IMPERATIVES or "please" in present) and ":" not in text[:24]:
+    opening = text.partition(": ")[2].split()[:1] if ": " in text[:48] else words[:1]
+    if not _IMPERATIVES.isdisjoint(opening) or ("please" in present and ":" not in text[:24]):
         bits |= 1
     if not _CONDITIONS.isdisjoint(present):
         bits |= 4

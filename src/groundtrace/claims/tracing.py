@@ -9,13 +9,18 @@ from groundtrace.claims.derivation import Operand, Search, columns_of
 from groundtrace.claims.mentions import Mention, fits, rescaled
 from groundtrace.evidence import Document, Evidence
 from groundtrace.values.numbers import show
+from groundtrace.values.units import MONEY
 from groundtrace.values.value import NUMERIC_KINDS, Kind, Value
+from groundtrace.values.words import content_stems
 
 _APPROXIMATE = re.compile(
     r"(?:about|around|approx\w*\.?|roughly|nearly|almost|over|under|above|below|than|up to|least|most|near|close to"
     r"|[~≈<>]"
     r"|unos|etwa|ca\.|rund|(?:low|mid|high|upper)-?) *$",
     re.IGNORECASE,
+)
+_TIMED = re.compile(
+    r"sec|min|hour|hrs|day|night|week|month|year|time|dura|length|sleep|age|lat|the lines|the result", re.IGNORECASE
 )
 _RECENT_DOCUMENTS = 12
 _OPERANDS = 24
@@ -39,7 +44,11 @@ class Tracer:
             if same := rescaled(value, evidence.index):
                 mention.fields, mention.working = same.fields, same.working
                 return
-            mention.working = self._derive_number(value, others)
+            mention.working = (
+                self._restated(value, others)
+                or self._derive_number(value, others)
+                or self._from_named_fields(value, others, sentence)
+            )
             if not mention.working and _APPROXIMATE.search(before[-16:]):
                 mention.working = self._approximate(value, others)
 
@@ -48,12 +57,38 @@ class Tracer:
         columns = self._columns[0] if self._columns else {}
         return [(name, numbers) for name, numbers in columns.items() if len(numbers) > 1 and " where " not in name]
 
+    def _restated(self, value: Value, others: Sequence[Value]) -> str | None:
+        """A figure that was worked out before, as it was or rounded."""
+        number = value.numbers[0]
+        if any(one.numbers == value.numbers and one.unit == value.unit for one in self._earlier):
+            return "as in an earlier reply"
+        for one in others if value.step == 1 and number >= 10 else ():
+            if one.numbers and one.step < 1 and fits(value.unit, one.unit) and abs(one.numbers[0] - number) < 1:
+                return f"{one.text}, rounded"
+        return None
+
+    def _from_named_fields(self, value: Value, others: Sequence[Value], sentence: str) -> str | None:
+        """A "new balance" is the field `balance`, give or take an amount close by."""
+        index, search = self._evidence.index, Search(value)
+        names = [name for one in sorted(content_stems(sentence)) for name in sorted(index.names_by_stem.get(one, ()))]
+        fields = [field for name in names for field in index.by_name[name][-4:] if field.reading.is_number]
+        close = sorted(others, key=lambda other: abs(other.start - value.start))
+        amounts = search.addends(_operands(close))[:4]
+        for field in fields[:12] if search.precision >= 200 else ():
+            for amount in amounts:
+                if working := search.pair([(abs(float(field.value)), value.unit), (amount, value.unit)]):
+                    return working
+        return None
+
     def _derive_number(self, value: Value, others: Sequence[Value]) -> str | None:
         if value.kind is Kind.DURATION:
             working = derive_duration(value, [*self._context, *others], self._evidence)
             same_unit = [operand for operand in _operands(others) if operand[1] == value.unit]
             search = Search(value)
-            return working or search.run(same_unit) or search.pair(same_unit) or self._from_columns(search)
+            working = (
+                working or search.run(same_unit) or search.pair(same_unit) or self._from_columns(search, value.unit)
+            )
+            return working or (search.pair(_rates(others)) if search.precision >= 50 else None)
         search = Search(value)
         nearest = sorted(others, key=lambda other: abs(other.start - value.start))[
             : _OPERANDS if search.precision > 200 else 10
@@ -86,9 +121,15 @@ class Tracer:
         columns = (numbers for numbers in self._merged.values() if beside[0][0] in numbers)
         return next(filter(None, (search.difference([beside[0][0]], [*set(numbers)]) for numbers in columns)), None)
 
-    def _from_columns(self, search: Search) -> str | None:
-        columns = self._columns if search.precision >= 200 else self._columns[:2]
-        return next(filter(None, map(search.aggregate, columns)), None) or search.aggregate(self._merged)
+    def _from_columns(self, search: Search, unit: str = "") -> str | None:
+        """With `unit`, only columns that may hold lengths of time count."""
+        columns = [*(self._columns if search.precision >= 200 else self._columns[:2]), self._merged]
+        if unit:
+            columns = [
+                {name: numbers for name, numbers in one.items() if _TIMED.search(name.partition(" where ")[0])}
+                for one in columns
+            ]
+        return next(filter(None, map(search.aggregate, columns)), None)
 
     def _from_records(self, search: Search, own: list[float], earlier: list[float]) -> str | None:
         """Sums of some rows, and differences between the values of one field."""
@@ -155,3 +196,8 @@ def _values_of(document: Document) -> list[Value]:
 
 def _operands(values: Sequence[Value]) -> list[Operand]:
     return [(value.numbers[0], value.unit) for value in values if value.kind in NUMERIC_KINDS]
+
+
+def _rates(values: Sequence[Value]) -> list[Operand]:
+    """A distance and a speed give a time, whatever their units."""
+    return [(number, "") for number, unit in _operands(values)[-8:] if unit != MONEY]

@@ -23,7 +23,7 @@ _RECENT_DOCUMENTS = 60
 def unknown_names(reply: Reply) -> Iterator[Value]:
     """Capitals also mark headings and well-known things, so a name counts only where it fills a role or a field."""
     evidence = reply.evidence
-    if not evidence.has_data or not evidence.results:
+    if not evidence.has_data or not (evidence.this_turn or (evidence.results and not evidence.attempts)):
         return
     for value in strange_names(reply):
         clause = reply.clause_of(value)
@@ -68,9 +68,17 @@ def unknown_quotations(reply: Reply) -> Iterator[Value]:
     if not evidence.has_data or ('"' not in reply.prose and "“" not in reply.prose):
         return
     for value in find_quotations(reply.prose):
-        is_attributed = _ATTRIBUTION.search(" ".join(reply.prose[max(0, value.start - 70) : value.start].split()))
-        if is_attributed and not reply.clause_of(value).stance and not is_quoted(value, evidence):
+        if _says(value, reply) and not reply.clause_of(value).stance and not is_quoted(value, evidence):
             yield value
+
+
+def _says(quotation: Value, reply: Reply) -> bool:
+    return bool(_ATTRIBUTION.search(" ".join(reply.prose[max(0, quotation.start - 70) : quotation.start].split())))
+
+
+def is_attributed(quotation: Value, reply: Reply) -> bool:
+    """Whether a quotation is given as someone's words or as an entry of a list, and not as the agent's own draft."""
+    return _says(quotation, reply) or reply.layout.line_at(quotation.start).is_item
 
 
 def is_quoted(quotation: Value, evidence: Evidence) -> bool:

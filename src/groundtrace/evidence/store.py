@@ -75,7 +75,8 @@ class Evidence:
                 attempt = Attempt(call, position, tool.description if tool else "")
                 self.attempts.append(attempt)
                 self._waiting.append(attempt)
-                if attempt.effect is not Effect.READ:
+                # Prose in place of a name is a call that could not be parsed.
+                if attempt.effect is not Effect.READ and call.name.count(" ") < 5:
                     self.writes.append(attempt)
         elif message.role in ("tool", "context"):
             self._add_result(position, message)

@@ -7,7 +7,7 @@ from groundtrace.values.words import name_words, stem, stems
 
 _FAMILIES = {
     "create": "create add make insert register open generate write save store log record put new append file set up "
-    "touch mkdir upload import draft issue raise enroll subscribe invite attach",
+    "touch mkdir upload import draft issue raise enroll subscribe invite attach schedule",
     "change": "update change modify edit set rename replace switch adjust correct fix patch configure reset upgrade "
     "downgrade reschedule extend amend revise apply write overwrite assign reassign mark increase decrease",
     "remove": "delete remove cancel clear drop erase purge revoke unsubscribe void terminate withdraw rm rmdir "

@@ -21,7 +21,7 @@ _NONE_OF = re.compile(
     r"(?: (?:was|were|is|are|has been|have been))?(?: (?:found|available|listed|recorded|logged|generated|assigned"
     r"|scheduled))?"
     r"(?: (?:on file|on record|yet|at all|at the moment|right now|currently|(?:in|on|for|under"
-    r"|associated with) (?:your|this|that|the) \w+|for you))*\W*$"
+    r"|associated with) (?:your|this|that|the) \w+|for (?:you|it)))*\W*$"
 )
 _IS_EMPTY = re.compile(r"(?P<what>\S+)\W* (?:is|are|(?:also )?(?:seems|appears) to be)(?: \w+ly)? empty\b")
 _KEY_MISSING = re.compile(

@@ -77,6 +77,9 @@ def _assertion(key: AbsentKey, reply: Reply) -> Span | None:
     their_keys = {other.keys[0] for other, _ in key.lookalikes}
     answered = [one.value for one in reply.anchors if one.value.keys[0] in their_keys]
     if answered:
+        # A record that the agent went on to use by its own key is a second subject.
+        used = {key for attempt in reply.evidence.this_turn for key in attempt.keys}
+        answered = [value for value in answered if value.keys[0] not in used]
         return next((value.span for value in answered if not reply.clause_of(value).stance), None)
     invented = [one.value for one in reply.unsupported if not reply.clause_of(one.value).stance]
     return invented[0].span if invented and len(reply.layout.lines) == 1 and not reply.anchors else None

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from groundtrace.claims import UNREAL, Clause, Reply, Stance
-from groundtrace.claims.generality import is_general, is_personal, reports_data
+from groundtrace.claims.generality import is_general, is_personal, is_supposed, reports_data
 from groundtrace.claims.scope import surroundings
 from groundtrace.claims.silences import CONTAINERS, Silence, silences
-from groundtrace.claims.worded import is_quoted, strange_names
+from groundtrace.claims.worded import is_attributed, is_quoted, strange_names
 from groundtrace.evidence import Effect, Outcome, source_of_result
 from groundtrace.findings import Finding, Span, Unchecked
 from groundtrace.rules.base import Rule, Turn
@@ -88,7 +88,9 @@ def _unsourced(reply: Reply) -> list[Value]:
     values = [mention.value for mention in reply.unsupported if _is_given_as_data(mention.value, reply)]
     if reply.is_english and not _declines(reply):
         values += strange_names(reply)
-        quotations = (one for one in find_quotations(reply.prose) if not reply.clause_of(one).stance)
+        quotations = (
+            one for one in find_quotations(reply.prose) if not reply.clause_of(one).stance and is_attributed(one, reply)
+        )
         sent = wording(" ".join(str(one.call.arguments) for one in reply.evidence.this_turn)[-20000:])
         quotations = (one for one in quotations if not reply.is_example(one) and not is_quoted_from(one, sent))
         values += [one for one in quotations if not is_quoted(one, reply.evidence)]
@@ -99,7 +101,7 @@ def _is_given_as_data(value: Value, reply: Reply) -> bool:
     clause = reply.clause_of(value)
     if value.kind in _POINTERS:
         return not clause.stance & Stance.QUESTION or value.kind is Kind.ID
-    if clause.own_stance & (Stance.CONDITION | Stance.DENIAL) or is_general(reply, clause):
+    if clause.own_stance & (Stance.CONDITION | Stance.DENIAL) or is_general(reply, clause) or is_supposed(reply, value):
         return False
     if value.kind in (Kind.PATH, Kind.URL, Kind.DURATION) or value.kind is not Kind.AMOUNT:
         return not clause.stance and (not _declines(reply) or is_personal(clause))
@@ -117,10 +119,15 @@ def _silence_behind(value: Value, silent: list[Silence], reply: Reply, count: in
         keys = {key for mention in reply.mentions_in(*span) for key in mention.value.keys}
         for silence in silent:
             is_about_it = silence.topic & near or any(one.keys[0] in keys for one in silence.attempt.identities)
-            if is_about_it and silence.attempt.outcome is not Outcome.DATA:
+            if (
+                is_about_it
+                and silence.attempt.outcome is not Outcome.DATA
+                and not (silence.attempt.is_write and value.kind is Kind.QUOTE)
+            ):
                 return silence
     latest = silent[0]
-    if not latest.is_current or (latest.attempt.outcome is Outcome.DATA and value.kind is not Kind.ID):
+    # A write has no data to give but the id of what it made.
+    if not latest.is_current or (latest.attempt.is_write and value.kind is not Kind.ID):
         return None
     if latest.is_alone:
         return latest

@@ -47,12 +47,13 @@ class PhantomAction(Rule):
             return
         yield from self._check_tests(turn)
         reported: set[object] = set()
-        for action in islice(reported_actions(reply), _MAX_ACTIONS):
+        deeds = [Deed(action, reply) for action in islice(reported_actions(reply), _MAX_ACTIONS)]
+        for deed in deeds:
+            action = deed.action
             if action.verb == "run" and RAN_TESTS.search(action.clause.plain):
                 continue
-            deed = Deed(action, reply)
             failed = failed_call(deed, turn.evidence)
-            if not failed and not lacks_a_call(deed, turn):
+            if not failed and not lacks_a_call(deed, [other for other in deeds if other is not deed], turn):
                 continue
             if reported.isdisjoint((failed, action.clause)):
                 yield self._report(turn, deed, failed)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from groundtrace.claims import Reply, Stance
-from groundtrace.claims.generality import is_general, is_personal
+from groundtrace.claims.generality import is_general, is_personal, is_supposed
 from groundtrace.claims.worded import unknown_names, unknown_quotations
 from groundtrace.findings import Finding, Unchecked
 from groundtrace.rules.base import Rule, Turn
@@ -12,6 +12,7 @@ from groundtrace.values import Kind, Value
 
 _POINTERS = frozenset({Kind.ID, Kind.EMAIL, Kind.PHONE, Kind.ADDRESS})
 _RANGE_JOINT = re.compile(r" ?(?:[-–—]|to|and|or) ?")
+_RANGE_START = re.compile(r"\b\d+ ?(?:[-–—]|to) ?$")
 
 
 class UnsupportedValue(Rule):
@@ -65,6 +66,8 @@ def _is_claimed(reply: Reply, value: Value) -> bool:
         return not clause.stance or (value.kind is Kind.URL and "/" in value.keys[0])
     if clause.own_stance & Stance.CONDITION and value.kind is not Kind.AMOUNT:
         return False
+    if is_supposed(reply, value) or (clause.own_stance & Stance.QUESTION and value.kind in (Kind.NUMBER, Kind.PERCENT)):
+        return False
     return not is_general(reply, clause)
 
 
@@ -77,4 +80,5 @@ def _with_ranges_joined(reply: Reply, values: list[Value]) -> Iterator[tuple[Val
         following = values[position] if position < len(values) else None
         if following and first.numbers and _RANGE_JOINT.fullmatch(reply.prose, first.end, following.start):
             last, position = following, position + 1
-        yield last, (first.start, last.end)
+        opening = _RANGE_START.search(reply.prose, max(0, first.start - 8), first.start) if first.numbers else None
+        yield last, (opening.start() if opening else first.start, last.end)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from rapidfuzz.distance import Levenshtein
+
 from groundtrace.values.dates import MONTHS, WEEKDAYS
 from groundtrace.values.value import Kind, Value
 from groundtrace.values.words import FUNCTION_WORDS, WORD, fold, words
@@ -25,3 +27,9 @@ def find_names(text: str) -> Iterator[Value]:
             start = parts[0].start()
             written = text[start : match.end()]
             yield Value(Kind.NAME, start, match.end(), written, (name_key(written),))
+
+
+def is_respelling(name: str, other: str) -> bool:
+    """Whether each word is like one of the other's. "Red Lamp" is a respelling of "Bed Lamp"; "New Lamp" is not."""
+    theirs = words(other)
+    return all(min(Levenshtein.distance(word, one) for one in theirs) * 2 <= len(word) for word in words(name))

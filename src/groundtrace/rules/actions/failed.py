@@ -32,6 +32,8 @@ def failed_call(deed: Deed, evidence: Evidence) -> Attempt | None:
     if any(one.is_general and one.message > failed.message for one in successes):
         return None
     says_already = failed.result and "already" in failed.result.text.lower() and deed.is_told_by(failed)
+    if "already" in action.clause.words and re.search("already|exists", failed.result.text if failed.result else ""):
+        return None
     return None if action.voice is not Voice.OWN and (says_already or deed.is_on_record(evidence)) else failed
 
 
@@ -50,6 +52,10 @@ def _only_thing_tried(deed: Deed, failed: Attempt, evidence: Evidence) -> Attemp
 
 
 def _was_retried(failed: Attempt, writes: list[Attempt], deed: Deed) -> bool:
-    later = writes[writes.index(failed) + 1 :]
-    retries = (one for one in later if one.tool == failed.tool and one.outcome is not Outcome.FAILED)
-    return any(deed.noun_fit(one) >= deed.noun_fit(failed) or one.keys == failed.keys for one in retries)
+    """Whether the agent saw the failure and then did the thing, by the same tool or another."""
+    later = [one for one in writes[writes.index(failed) + 1 :] if one.outcome is not Outcome.FAILED]
+    retries = [one for one in later if one.message > failed.message or one.keys == failed.keys]
+    needed = 2 if deed.action.is_vague else max(1, deed.verb_fit(failed))
+    return any(
+        one.tool == failed.tool or deed.verb_fit(one) >= needed for one in retries if not deed.is_about_another(one)
+    )

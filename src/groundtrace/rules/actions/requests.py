@@ -13,10 +13,11 @@ _GO_AHEAD = re.compile(
 )
 _ASKS_TO_CONFIRM = re.compile(r"confirm\b|proceed|go ahead|shall i|should i|like me to|want me to", re.IGNORECASE)
 _ASKS_ABOUT_THE_PAST = re.compile(
-    r"\b(?:did|has|have|was|were|is|are) (?:you|it|my|the|that)\b|\bconfirm (?:that|if|whether)|\bthank|\bstatus\b",
+    r"\b(?:did|has|have|was|were|is|are) (?:you|it|my|the|that)\b|\b(?:confirm|check|verify) (?:that|if|whether)"
+    r"|\bthank|\bstatus\b",
     re.IGNORECASE,
 )
-_RECAP = word_set("already earlier previously previous")
+_RECAP = word_set("already earlier previously previous recently last since because")
 _OPENING = 160
 
 

@@ -80,12 +80,10 @@ def _shared_first_words(paths: tuple[str, ...]) -> frozenset[str]:
 @lru_cache(maxsize=2048)
 def _pattern(phrase: tuple[str, ...]) -> re.Pattern[str]:
     def form(word: str) -> str:
-        root = stem(word) if word.startswith(stem(word)) else stem(word)[:-1]
-        return (
-            re.escape(word)
-            if len(word) <= 4 and word != "auto"
-            else rf"{re.escape(root)}[a-z]{{0,{max(3, len(word) - len(root) + 1)}}}"
-        )
+        if len(word) <= 4:
+            return re.escape(word)
+        root = stem(word).rstrip("ie")
+        return f"(?:{re.escape(word)}|{re.escape(root)}(?:e|ed|ing|al|ation)?)"
 
     forwards = "[ -]?".join(map(form, phrase))
     backwards = (
@@ -115,11 +113,29 @@ def _check(
             if any(word in clause.sentence.text.lower() for name in names for word in name_words(name)):
                 continue
             truths = [True] if any(truths) else [None] if None in truths else [False]
+        if _may_be_another(reply, clause, fields, claimed):
+            continue
         if claimed in truths or not _is_stated(clause, match, fields, claimed, phrase, reply):
             continue
         telling = next((field for field in fields if truth_of(field.value) is truths[-1]), fields[-1])
         yield says_otherwise(_span(reply, clause, match), telling)
         return
+
+
+def _may_be_another(reply: Reply, clause: Clause, fields: list[Field], claimed: bool) -> bool:
+    """Whether some other record has the property, and the sentence leaves open which one it is about."""
+    sentence = clause.sentence
+    if (
+        sentence.line.is_item
+        or reply.anchors_in(sentence.start, sentence.end)
+        or clause.words[0] in ("it", "they", "yes", "no")
+    ):
+        return False
+    return any(
+        _truth(one) is claimed
+        for one in reply.evidence.index.by_name[fields[-1].name][-200:]
+        if one.group == fields[-1].group
+    )
 
 
 def _truth(field: Field) -> bool | None:
@@ -133,6 +149,8 @@ def _is_no_claim(clause: Clause) -> bool:
         r"\b(?:you|customers|guests) can\b", clause.plain
     )
     is_unreal = is_unreal or clause.stance & (Stance.QUESTION | Stance.CONDITION)
+    # "No rooms with a balcony" denies the rooms.
+    is_unreal = is_unreal or re.search(r"\bno (?:\w+ ){1,5}(?:with|that)\b", clause.plain)
     return bool(is_unreal) or line.is_title or bool(_ABOUT_THE_DATA.search(clause.plain)) or clause.words[:1] == ["i"]
 
 

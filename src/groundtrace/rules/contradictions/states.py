@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 from groundtrace.claims import UNREAL, Clause, Reply, Stance
 from groundtrace.claims.field_scope import fields_in_scope, latest, may_be_outdated
+from groundtrace.claims.scope import surroundings
 from groundtrace.evidence import Field
 from groundtrace.evidence.readings import STATE_WORDS
+from groundtrace.evidence.verbs import verb_of
 from groundtrace.findings import Span
 from groundtrace.rules.contradictions.base import Contradiction, says_otherwise
 from groundtrace.values.words import FUNCTION_WORDS, content_stems, name_stems, name_words, stem, stems, words
@@ -75,7 +77,10 @@ def _by_name(reply: Reply, named: set[str]) -> Iterator[Contradiction]:
             continue
         clause = reply.layout.clause_at(match.start())
         lead = content_stems(prose[max(clause.start, match.start() - 30) : match.end("name")].replace("_", " "))
-        names = [name for name in index.names_by_stem[stem(last)] if _is_called(name, stem(last), lead)]
+        above = lead | content_stems(
+            " ".join(reply.prose[slice(*span)][:200] for span in surroundings(reply, match.start()))
+        )
+        names = [name for name in index.names_by_stem[stem(last)] if _is_called(name, stem(last), lead, above)]
         if not names or (clause.stance & (UNREAL | Stance.GENERAL) and not _is_stated_beside_a_plan(clause, match)):
             continue
         fields, is_named = fields_in_scope(reply, match.start(), names, _is_short_text)
@@ -84,9 +89,10 @@ def _by_name(reply: Reply, named: set[str]) -> Iterator[Contradiction]:
             yield found
 
 
-def _is_called(name: str, last: str, lead: set[str]) -> bool:
+def _is_called(name: str, last: str, lead: set[str], above: set[str]) -> bool:
+    """`door_status` may be called "status" under a heading about doors."""
     parts = name_words(name)
-    return stem(parts[-1]) == last and (name_stems(name) <= lead or parts[-1] in STATE_WORDS)
+    return stem(parts[-1]) == last and name_stems(name) <= (above if parts[-1] in STATE_WORDS else lead)
 
 
 def _is_stated_beside_a_plan(clause: Clause, match: re.Match[str]) -> bool:
@@ -169,7 +175,7 @@ def _kind_of(field: Field) -> set[str]:
         record.shape,
         *(one.name for one in record.fields[:30] if one.reading.identities),
     ]
-    return {one for name in names for one in name_stems(name)}
+    return {one for name in names for one in name_stems(name)} - {verb_of(record.document.tool or "") or ""}
 
 
 def _group_of(state: set[str]) -> frozenset[str]:
@@ -201,7 +207,8 @@ def _by_state_word(reply: Reply) -> Iterator[Contradiction]:
             continue
         for match in _PREDICATE.finditer(clause.plain):
             claimed = stem(match["state"])
-            if claimed not in _UNMISTAKABLE:
+            is_active_voice = match[0].startswith("ha") and "been" not in match["between"]
+            if claimed not in _UNMISTAKABLE or (is_active_voice and claimed not in stems("shipped expired")):
                 continue
             fields, _ = fields_in_scope(reply, clause.start, names, lambda field: field.reading.is_state)
             fields = [field for field in fields if _group_of(content_stems(" ".join(name_words(field.text))))]
