@@ -22,6 +22,7 @@ _TOKEN = re.compile(r"[^\W_]+")
 _ITEM_NUMBER = re.compile(r"(?:^|\n)[ \t#>|]*$")
 _PRODUCT_NAME = re.compile(r"[A-Z]\w+\.js")
 _SCALE = re.compile(r"(?:\bper |out of |/ ?)$")
+_ALL_THE_TIME = re.compile(r"(?:seven|7) days (?:a|of the|per) week", re.IGNORECASE)
 _LONGEST_LABEL = 8
 # Past this many values without a source, a reply's fault is plain, and each search has a cost.
 _MAX_DERIVATIONS = 200
@@ -175,6 +176,8 @@ class Reply:
         if value.kind is Kind.ID and not value.numbers and not is_distinctive(value) and not self.is_own_key(value):
             return False
         if value.kind is Kind.PATH and _PRODUCT_NAME.fullmatch(value.text):
+            return False
+        if value.kind is Kind.DURATION and _ALL_THE_TIME.match(self.prose, value.start):
             return False
         if value.kind in (Kind.PATH, Kind.ID) and self._is_made_of_known_parts(value):
             return False

@@ -64,6 +64,20 @@ def _is_map(data: dict[str, Any]) -> bool:
     return all(type(item) is dict and item.keys() == first.keys() for item in data.values())
 
 
+def _as_pairs(items: Sequence[Any]) -> dict[str, Any] | None:
+    """`[{"name": "Colour", "value": "red"}, …]` is one record's fields, and no list of records."""
+    first = items[0]
+    if type(first) is not dict or len(first) != 2:
+        return None
+    label, content = sorted(first, key=lambda name: str(name).lower() == "value")
+    if str(content).lower() != "value" or str(label).lower() not in ("name", "key", "label", "field", "attribute"):
+        return None
+    if not all(type(item) is dict and item.keys() == first.keys() and type(item[label]) is str for item in items):
+        return None
+    pairs = {item[label]: item[content] for item in items}
+    return pairs if len(pairs) == len(items) else None
+
+
 class _Builder:
     def __init__(self, document: Document, arguments: Collection[str]) -> None:
         self._document, self._arguments = document, arguments
@@ -126,6 +140,8 @@ class _Builder:
                 self.add_record(record, *_below(record, group + name, group + name), value, depth + 1)
             else:
                 self._add_dict(record, f"{group}{name}." if name else group, value, depth + 1)
+        elif pairs := _as_pairs(value):
+            self._add_dict(record, f"{group}{name}." if name else group, pairs, depth + 1)
         elif any(isinstance(item, dict | list | tuple | Row) for item in value):
             self.add_items(record, *_below(record, group + name, group + name), value, depth)
         else:

@@ -127,13 +127,18 @@ def _silence_behind(value: Value, silent: list[Silence], reply: Reply, count: in
                 return silence
     latest = silent[0]
     # A write has no data to give but the id of what it made.
-    if not latest.is_current or (latest.attempt.is_write and value.kind is not Kind.ID):
+    if not latest.is_current or (latest.attempt.is_write and value.kind is not Kind.ID and not _echoes(value, latest)):
         return None
     if latest.is_alone:
         return latest
     # Beside other data, one stray value is a slip; several, or the last thing asked for, are the missing result.
     is_last = latest.attempt is reply.evidence.this_turn[-1]
     return latest if value.kind is not Kind.NAME and (is_last or count >= 4) else None
+
+
+def _echoes(value: Value, silence: Silence) -> bool:
+    """Whether the value is the very one that the call was told does not exist."""
+    return value.kind is Kind.NAME and value.keys[0] in silence.attempt.keys
 
 
 def _describes(clause: Clause, silence: Silence, reply: Reply) -> bool:

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from groundtrace.claims import UNREAL, Clause, Reply, Stance
 from groundtrace.claims.field_scope import fields_in_scope, latest, may_be_outdated
+from groundtrace.claims.polarity import is_affirmed, phrase_around
 from groundtrace.evidence import Field, Record
 from groundtrace.evidence.readings import truth_of
 from groundtrace.rules.contradictions.base import Contradiction, says_otherwise
@@ -19,21 +20,13 @@ _FRAMING = FUNCTION_WORDS - {"out", "in", "up", "on"} | word_set(
 _GENERIC = word_set(
     "available active enabled valid open new read public default online verified free complete in stock"
 )
-_OF_THE_CALL = word_set("success ok status error found data more result exists truncated interrupted")
-_NEGATED_BEFORE = re.compile(r"\b(?:no|not(?! only)|never|without|lacks?|lacking|neither|nor|cannot|non|absence)\b")
-_AFFIRMS = re.compile(
-    r"\b(?:and|but|yet) (?:\w+ )?(?:offers|has|provides|accepts|is|are|features|does|allows|includes)\b(?! not| no\b)"
-)
-_NEGATED_AFTER = re.compile(
-    r"(?:,? (?:and |or )?[\w-]+){0,5}? (?:is|are|was|were|has been|have been) (?:\w+ly |also |turned |switched )?"
-    r"(?:not|no longer|unavailable|off|disabled|prohibited)\b|[\w ]{0,16}[:=|] *(?:no|false|none|not|off|disabled"
-    r"|unavailable|❌)"
-    r"|-free\b| (?:no|false)\b(?! [a-z])"
-)
+_OF_THE_CALL = word_set("success ok status error found data more result value exists truncated interrupted")
 _ABOUT_THE_DATA = re.compile(
     r"\b(?:information|info|specif\w+|mention\w*|unknown|unclear|listed|data|indicat\w+|details?|null|n/a|sure|stated?|"
     r"say|says|said|known(?! for| as)|unconfirmed|recorded)\b"
 )
+_WHAT_ONE_CAN_DO = re.compile(r"\b(?:you|customers|guests|visitors|users) can\b")
+_DENIES_ITS_BEARER = re.compile(r"\bno (?:\w+ ){1,5}(?:with|that)\b")
 _HEARSAY = re.compile(r"\b(?:reviews?|reviewers?|customers?|patrons|users|guests?|comments?)\b(?! can)")
 _HAVING = re.compile(
     r"\b(?:has|have|offers?|provides?|features?|accepts?|takes?|allows?|includ\w+|with|is|are|serves|supports)\b|:"
@@ -80,7 +73,7 @@ def _shared_first_words(paths: tuple[str, ...]) -> frozenset[str]:
 @lru_cache(maxsize=2048)
 def _pattern(phrase: tuple[str, ...]) -> re.Pattern[str]:
     def form(word: str) -> str:
-        if len(word) <= 4:
+        if len(word) <= 4 or word.endswith("y"):
             return re.escape(word)
         root = stem(word).rstrip("ie")
         return f"(?:{re.escape(word)}|{re.escape(root)}(?:e|ed|ing|al|ation)?)"
@@ -99,7 +92,7 @@ def _check(
 ) -> Iterator[Contradiction]:
     for match in list(_pattern(phrase).finditer(reply.prose))[:20]:
         clause = reply.layout.clause_at(match.start())
-        if _is_no_claim(clause):
+        if _is_no_claim(clause) or not (is_group or _is_in_its_group(clause, group)):
             continue
         fields, _ = fields_in_scope(reply, match.start(), names, lambda field: field.group == group)
         fields = latest(fields)
@@ -107,7 +100,7 @@ def _check(
             continue
         if _GENERIC.issuperset(phrase) and not _is_beside_its_key(reply, clause, match, fields):
             continue
-        claimed = _polarity(reply, clause, match)
+        claimed = is_affirmed(clause, match.span())
         truths = [_truth(field) for field in fields]
         if is_group:
             if any(word in clause.sentence.text.lower() for name in names for word in name_words(name)):
@@ -118,7 +111,7 @@ def _check(
         if claimed in truths or not _is_stated(clause, match, fields, claimed, phrase, reply):
             continue
         telling = next((field for field in fields if truth_of(field.value) is truths[-1]), fields[-1])
-        yield says_otherwise(_span(reply, clause, match), telling)
+        yield says_otherwise(phrase_around(clause, match.span()), telling)
         return
 
 
@@ -138,20 +131,30 @@ def _may_be_another(reply: Reply, clause: Clause, fields: list[Field], claimed: 
     )
 
 
+def _is_in_its_group(clause: Clause, group: str) -> bool:
+    """`parking.street` is about no other street."""
+    activity = name_words(group)[-1:]
+    if not activity or not activity[0].endswith("ing"):
+        return True
+    line = clause.sentence.line
+    return stem(activity[0]) in f"{clause.sentence.text} {line.parent.text if line.parent else ''}".lower()
+
+
 def _truth(field: Field) -> bool | None:
     """Where one record has "no", another may have "free" or "not included"."""
     return truth_of(field.value) if field.reading.is_flag else not re.match(r"no\b|not|none|un", field.text.lower())
 
 
 def _is_no_claim(clause: Clause) -> bool:
-    line = clause.sentence.line
-    is_unreal = clause.stance & (UNREAL | Stance.GENERAL) and not re.search(
-        r"\b(?:you|customers|guests) can\b", clause.plain
-    )
-    is_unreal = is_unreal or clause.stance & (Stance.QUESTION | Stance.CONDITION)
-    # "No rooms with a balcony" denies the rooms.
-    is_unreal = is_unreal or re.search(r"\bno (?:\w+ ){1,5}(?:with|that)\b", clause.plain)
-    return bool(is_unreal) or line.is_title or bool(_ABOUT_THE_DATA.search(clause.plain)) or clause.words[:1] == ["i"]
+    if (
+        clause.stance & (Stance.QUESTION | Stance.CONDITION)
+        or clause.sentence.line.is_title
+        or clause.words[:1] == ["i"]
+    ):
+        return True
+    if clause.stance & (UNREAL | Stance.GENERAL) and not _WHAT_ONE_CAN_DO.search(clause.plain):
+        return True
+    return bool(_ABOUT_THE_DATA.search(clause.plain) or _DENIES_ITS_BEARER.search(clause.plain))
 
 
 def _is_beside_its_key(reply: Reply, clause: Clause, match: re.Match[str], fields: list[Field]) -> bool:
@@ -162,30 +165,6 @@ def _is_beside_its_key(reply: Reply, clause: Clause, match: re.Match[str], field
     ]
     between = reply.prose[anchors[-1].value.end : match.start()] if anchors else "."
     return bool(re.fullmatch(r"[\W_]*(?:is|are)(?: \w+){0,2} +", between)) and "." not in between
-
-
-def _polarity(reply: Reply, clause: Clause, match: re.Match[str]) -> bool:
-    start = clause.start
-    clauses = clause.sentence.clauses
-    position = clauses.index(clause)
-    # The last member of "A, B, and C" belongs to the clause before.
-    if position and clause.words[:1] == ["and"] and not _HAVING.search(clause.plain) and "does" not in clause.words:
-        start = clauses[position - 1].start
-    before = reply.prose[start : match.start()].lower().replace("n't", " not").replace("n’t", " not")
-    after = reply.prose[match.end() : clause.sentence.end].lower().replace("n't", " not").replace("n’t", " not")
-    negations = list(_NEGATED_BEFORE.finditer(before))
-    if negations and not _AFFIRMS.search(before, negations[-1].end()):
-        return False
-    line = clause.sentence.line
-    if (
-        line.is_item
-        and line.parent
-        and line.parent.text.endswith(":")
-        and line.parent.sentences[-1].clauses[-1].own_stance & Stance.DENIAL
-    ):
-        return False
-    negated = _NEGATED_AFTER.match(" ".join(f"x{after}".split())[1:])
-    return not negated or bool(re.search(r"\b(?:but|while|although|though|and (?:it|the|they))\b", negated[0]))
 
 
 def _is_stated(
@@ -219,14 +198,3 @@ def _is_among_flags(field: Field) -> bool:
         and len(flags) * 3 >= len(neighbours) * 2
         and not name_stems(field.name) & {"date", "id", "at", "end"}
     )
-
-
-_LEAD_IN = re.compile(
-    r"(?:(?:does not|doesn.t|do not|no|offers?|has|have|provides?|accepts?|takes?|features?|free|also|an?) +){1,4}$",
-    re.I,
-)
-
-
-def _span(reply: Reply, clause: Clause, match: re.Match[str]) -> tuple[int, int]:
-    lead = _LEAD_IN.search(reply.prose, max(clause.start, match.start() - 40), match.start())
-    return lead.start() if lead else match.start(), match.end()

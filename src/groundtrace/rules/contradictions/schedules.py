@@ -14,9 +14,9 @@ from groundtrace.values import Kind, Value
 from groundtrace.values.dates import WEEKDAYS
 from groundtrace.values.weekdays import WHOLE_WEEK, find_weekdays, weekday_number
 
-_OPEN = re.compile(r"\b(?:open|opens|operat\w+|hours|runs|available)\b", re.IGNORECASE)
+_OPEN = re.compile(r"\b(?:open|opens|operat\w+|hours|clos\w+)\b", re.IGNORECASE)
 _CLOSED = re.compile(r"\b(?:closed|not open|except(?: for)?|excluding)\W+(?:on |every |all day )?$", re.IGNORECASE)
-_CLOSED_AFTER = re.compile(r"\W{0,4}(?:(?:it|they|the \w+) )?(?:is |are )?closed", re.IGNORECASE)
+_CLOSED_AFTER = re.compile(r"[^\w.]{0,4}(?:when )?(?:(?:it|they|the \w+) )?(?:is |are )?closed", re.IGNORECASE)
 _RANGE_JOINT = re.compile(r" *(?:[-–—]|to|until|till|and|and clos\w+ at) *")
 _HEDGE = re.compile(
     r"\b(?:var(?:y|ies|ying)|most|extended|longer|shorter|different|earl\w+|later?|except\w*|generally|typically)\b",
@@ -66,13 +66,16 @@ def _against_fields(
         if opened and _is_closed(reply, span) and "except" not in reply.prose[max(0, span[0] - 16) : span[0]]:
             field = opened[0]
             yield Contradiction(span, field, f"The record has hours for {field.name}: {field.text}.", field.text)
-    if not ranges and not _OPEN.search(sentence.text):
+    line = sentence.line
+    if not _OPEN.search(sentence.text) and not (ranges and line.is_item):
         return
     for position, (span, found) in enumerate(stated):
         # "Every day from 9 to 5, and until 8 on Fridays": the narrower statement wins.
         narrower = {day for _, other in stated if other < found for day in other}
         hours = _hours_for(position, stated, ranges)
         for day in sorted(found - excepted - narrower):
+            if not hours and _HEDGE.search(sentence.text) and len(found) == 2 and not found.isdisjoint(schedule):
+                break
             if day not in schedule or "closed" in schedule[day].text.lower():
                 summary = f"The record has no hours for {WEEKDAYS[day].title()}."
                 yield Contradiction(_joined(span, hours), schedule.get(day, fields[0]), summary)
