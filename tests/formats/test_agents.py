@@ -143,3 +143,8 @@ def test_react_episodes_in_the_papers_style():
     first, second = read(f"{episode}Observation 2: reward = 1\n\n{episode}")[0]
     assert texts(first) == texts(second) == ["Who?", "Search", "Born\nin 1815.", "Ada"]
     assert (second.id, second.messages[2].origin.line) == ("log:9", 12)
+
+
+def test_a_react_result_may_hold_a_line_that_starts_as_a_question():
+    [conversation], _ = read("Action: faq\nObservation: FAQ\nQuestion: Open?\nAt 9.\nFinal\xa0Answer: At 9.")
+    assert texts(conversation) == ["faq", "FAQ\nQuestion: Open?\nAt 9.", "At 9."]

@@ -175,3 +175,8 @@ def test_only_whole_conversations_on_plain_lines_may_be_read_in_parts():
     assert not any(
         map(is_line_by_line, [*map(str.encode, others), text.encode("utf-16"), gzip.compress(text.encode())])
     )
+
+
+def test_json_pasted_with_its_markdown_fence():
+    conversations, errors = read(f"```json\n{json.dumps(json.loads(GOOD), indent=2)}\n```\n")
+    assert (len(conversations), errors) == (1, [])

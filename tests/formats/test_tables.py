@@ -79,3 +79,11 @@ def test_ambiguous_tables():
     assert "the columns 'frage', 'antwort'" in read("frage,antwort\na,b\n")[1][0]
     with pytest.raises(Exception, match="lists of different lengths"):
         read_object({"question": ["a"], "contexts": [["c"], ["d"]], "answer": ["x"]})
+
+
+def test_a_note_under_the_table_is_reported_and_a_fence_is_not():
+    conversations, errors = read("```csv\nquestion,context,answer\nq,c\0,a\nExported in May\n```\n")
+    assert (len(conversations), errors) == (
+        1,
+        ["log:4: the row has 1 cell and the header 3; remove it if it is a note"],
+    )

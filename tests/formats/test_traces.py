@@ -182,6 +182,8 @@ def test_a_failed_tool_span_is_an_error():
     [
         {"gen_ai.input.messages": None, "gen_ai.output.messages": None},
         {"gen_ai.input.messages": None},
+        {"gen_ai.input.messages": '[{"role": "user", "parts": [{"type": "text"}]}]'},
+        {"gen_ai.output.messages": '[{"role": "assistant", "parts": [{"type": "text"}]}]'},
         {"gen_ai.input.messages": '[{"role": "user", "parts": [{"type": "te'},
         {"gen_ai.input.messages": '[{"role": "narrator", "content": "x"}]'},
         {"gen_ai.input.messages": "__REDACTED__"},
@@ -199,3 +201,16 @@ def test_spans_that_are_each_others_parents():
 
 def test_langfuse_tool_definitions_are_not_results():
     assert [tool.name for tool in only(writers.langfuse()).tools] == [writers.TOOL]
+
+
+def test_a_model_call_inside_another_is_its_own_if_it_says_something_else():
+    spans = [turn(1, user("Hi"), "Hello"), turn(2, user("Is 'Hello' safe?"), "Yes", parent=1)]
+    assert [outline(one)[-1][1] for one in read_object(spans)] == ["Hello", "Yes"]
+
+
+def test_a_result_passed_as_the_users_words_answers_its_call():
+    [asked] = call("search", query="x")
+    retold = reply("Called Tool: 'search'") + user("Observation:\nFound")
+    conversation = only([span(1, genai_chat(user("Hi"), asked)), turn(2, user("Hi") + retold, "Done")])
+    assert [role for role, _ in outline(conversation)] == ["user", "assistant", "context", "assistant"]
+    assert conversation.messages[2].call_id == asked["tool_calls"][0]["id"]

@@ -20,6 +20,8 @@ _WIDE_ENCODINGS = (
     (re.compile(rb"\0[\t-~]\0[\t-\xff]"), "utf-16-be"),
 )
 _UTF8_SEQUENCE = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}")
+_CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\r\f\x1b"))
+_LEAST_TEXT_SHARE = 0.95
 _OTHER_FILE_TYPES = {
     b"PK\x03\x04": "a ZIP archive or an Excel workbook; unpack it, or save the sheet as CSV",
     b"\xd0\xcf\x11\xe0": "an Excel workbook; save the sheet as CSV",
@@ -59,7 +61,8 @@ def as_text(data: bytes) -> str:
     for magic, what in _OTHER_FILE_TYPES.items():
         if data.startswith(magic):
             raise InputError(f"this is {what}")
-    if b"\0" in data[:CHUNK_BYTES]:
+    head = data[:CHUNK_BYTES]
+    if len(head.translate(None, _CONTROL_BYTES)) < len(head) * _LEAST_TEXT_SHARE:
         raise InputError("this is binary data, not text")
     try:
         text = data.decode()

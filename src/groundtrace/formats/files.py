@@ -77,5 +77,10 @@ def _rows(
         if any(cell.strip() for cell in cells[len(names) :]):
             cause = f"the row has {len(cells)} cells and the header {len(names)}; quote cells that hold {delimiter!r}"
             yield InputError(cause, name, line)
+        elif len(cells) == 1 and len(names) > 2 and cells[0].strip():
+            if not cells[0].startswith("```"):
+                yield InputError(
+                    f"the row has 1 cell and the header {len(names)}; remove it if it is a note", name, line
+                )
         elif any(cell.strip() for cell in cells) and [column_name(cell[:80]) for cell in cells] != names:
             yield line, dict(zip(names, cells + [""] * len(names), strict=False))

@@ -19,7 +19,7 @@ _decode_strictly = msgspec.json.Decoder().decode
 # The standard library also takes NaN, and raw control characters in strings.
 _decode_leniently = json.JSONDecoder(strict=False).raw_decode
 _ESCAPE = re.compile(r"\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f][0-9a-f]{2})|\\)", re.IGNORECASE)
-_BETWEEN_VALUES = re.compile(r"[\s\x1e\ufeff]*")
+_BETWEEN_VALUES = re.compile(r"(?:[\s\x1e\ufeff]|```(?:jsonl?)?)*+")
 _OPENERS = (b"{", b"[")
 _UNFINISHED = (b"[", b",", b":")
 

@@ -22,7 +22,9 @@ ROLES: dict[str, Role] = {
 
 # Pydantic AI, smolagents, OpenHands, Cline and ADK have the model give its answer as a call.
 _ANSWER_TOOL = re.compile(r"final_result(?:_\w+)?|final_answer|finish|attempt_completion|set_model_response")
+# Joining copies what is there, so it stops at a size that no real reply reaches.
 _CALLS_A_MESSAGE = 256
+_CHARACTERS_A_MESSAGE = 2**16
 
 
 class Gap(Struct, frozen=True):
@@ -91,7 +93,8 @@ def append_to_turn(messages: list[Message], more: list[Message]) -> None:
     """For formats that log one reply as several items: what the assistant goes on with joins its last message."""
     for message in more:
         last = messages[-1] if messages else None
-        if last and last.role == message.role == "assistant" and len(last.calls) < _CALLS_A_MESSAGE:
+        has_room = last and len(last.calls) < _CALLS_A_MESSAGE and len(last.text) < _CHARACTERS_A_MESSAGE
+        if last and has_room and last.role == message.role == "assistant":
             text = "\n".join(filter(None, (last.text, message.text)))
             messages[-1] = replace(last, text=text, calls=last.calls + message.calls, gap=last.gap or message.gap)
         else:

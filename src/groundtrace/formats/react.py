@@ -26,7 +26,7 @@ _Section = tuple[str, str, Origin]
 
 
 def read(text: str, name: str | None) -> list[Item] | None:
-    sections = list(_sections(_CHAIN_BANNER.sub("", _COLOUR.sub("", text)), name))
+    sections = list(_sections(_CHAIN_BANNER.sub("", _COLOUR.sub("", text)).replace("\xa0", " "), name))
     kinds = {kind for kind, _, _ in sections}
     if "final answer" not in kinds and not {"action", "observation"} <= kinds and not {"action", "thought"} <= kinds:
         return None
@@ -37,10 +37,7 @@ def read(text: str, name: str | None) -> list[Item] | None:
             episodes.append([])
             has_answered = False
         messages = episodes[-1]
-        if kind in _QUESTIONS and messages and messages[-1].role == "tool" and kind != "question":
-            # A result may have a line that starts so.
-            messages[-1] = replace(messages[-1], text=f"{messages[-1].text}\n{kind.title()}: {body}")
-        elif kind in _QUESTIONS or (kind == "preamble" and body):
+        if kind in _QUESTIONS or (kind == "preamble" and body):
             messages.append(Message("system" if next_kind in _QUESTIONS else "user", body, origin=origin))
         elif kind in ("action", "final answer"):
             arguments = next_body if next_kind == "action input" else None
@@ -55,7 +52,13 @@ def read(text: str, name: str | None) -> list[Item] | None:
 
 def _sections(text: str, name: str | None) -> Iterator[_Section]:
     kind, start, line, counted = "preamble", 0, 1, 0
+    is_finished = False
     for heading in _HEADING.finditer(text):
+        if kind == "action":
+            is_finished = text[start : heading.start()].strip().lower().startswith("finish")
+        # A result may have a line that starts as a question does.
+        if kind == "observation" and not is_finished and heading[1].lower() in _QUESTIONS:
+            continue
         yield kind, text[start : heading.start()].strip(), Origin(name, line)
         line += text.count("\n", counted, heading.start())
         kind, start, counted = heading[1].lower(), heading.end(), heading.start()

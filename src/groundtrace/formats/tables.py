@@ -46,11 +46,11 @@ def read_json(row: Fields, place: Place) -> Iterator[Item]:
         yield _conversation(row, place)
         return
     # A data set as Ragas's users build it: a list for each column.
-    columns = {name: value for name, value in row.items() if isinstance(value, list)}
-    if any(len(columns[name]) != len(answers) for name in columns.keys() & {*QUESTION, *CONTEXT}):
+    columns = {name: value for name, value in row.items() if isinstance(value, list) and len(value) == len(answers)}
+    if any(name in row and name not in columns for name in QUESTION + CONTEXT):
         raise InputError("the columns are lists of different lengths; give each one item a row")
     for index in range(len(answers)):
-        cells = {name: values[index] for name, values in columns.items() if index < len(values)}
+        cells = {name: values[index] for name, values in columns.items()}
         yield _conversation(fields(cells), place.of(None, index + 1))
 
 

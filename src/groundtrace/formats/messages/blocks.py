@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from groundtrace.formats.gaps import ENCRYPTED
+from groundtrace.formats.gaps import ENCRYPTED, NOT_RECORDED
 from groundtrace.formats.pieces import Gap
 from groundtrace.formats.shapes import Fields, fields, first, items, keyword, to_text
 
@@ -26,7 +26,7 @@ def read_block(block: Fields) -> str | Gap | None:
     kind = keyword(first(block, "type", "partkind", "kind"))
     if kind in _TEXT_TYPES or (not kind and "text" in block):
         text = first(block, "text", "content", "refusal")
-        return "" if text is None else to_text(fields(text).get("value", text))
+        return Gap(NOT_RECORDED) if text is None else to_text(fields(text).get("value", text))
     if "json" in block and kind in ("", "json"):
         return to_text(block["json"])
     if "encryptedcontent" in block:

@@ -9,7 +9,7 @@ from groundtrace.formats.pieces import with_tool_names
 from groundtrace.formats.shapes import first, label
 from groundtrace.formats.traces.span import Span
 from groundtrace.formats.traces.steps import ModelStep, RetrievalStep, Step, ToolStep
-from groundtrace.formats.traces.thread import Thread, marks
+from groundtrace.formats.traces.thread import Thread
 from groundtrace.formats.traces.tree import Tree
 
 _CONVERSATION_KEYS = (
@@ -86,7 +86,8 @@ class _Scope:
         else:
             thread = self._thread_for(step, agent)
             self._recent = [thread, *(other for other in self._recent[:_RECENT_THREADS] if other is not thread)]
-            thread.add_model_step(step, [] if thread in self._given_documents else self._documents, self._other_tools)
+            is_due = thread not in self._given_documents and len(self._given_documents) < _RECENT_THREADS
+            thread.add_model_step(step, self._documents if is_due else [], self._other_tools)
             self._given_documents.add(thread)
             self._other_tools = []
 
@@ -100,7 +101,7 @@ class _Scope:
     def _thread_for(self, step: ModelStep, agent: str | None) -> Thread:
         system = next((message.text for message in step.inputs if message.role == "system"), None)
         question = next((message.text for message in step.inputs if message.role == "user"), None)
-        said = {mark for message in step.inputs if message.role == "assistant" for mark in marks(message)}
+        said = {mark for found in step.marks for mark in found}
         opened = self._by_opening.get((system, question))
         continued = [thread for thread in self._recent if thread.last_output in said]
         thread = opened if opened in continued or not continued else continued[0]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from groundtrace.conversation import Message, ToolDefinition
@@ -14,6 +15,7 @@ from groundtrace.formats.pieces import assemble, tool_call
 from groundtrace.formats.place import Place
 from groundtrace.formats.replies import read_reply
 from groundtrace.formats.shapes import dig, fields, first, items, keyword, to_text, unpacked
+from groundtrace.formats.traces.history import History
 from groundtrace.formats.traces.span import Span
 from groundtrace.formats.usage import model_name
 
@@ -25,8 +27,10 @@ _MESSAGE_EVENT = re.compile(r"gen_ai\.(system|user|assistant|tool)\.message")
 _CUT_JSON = re.compile(r'\s*(?:\[\s*){0,2}\{\s*"')
 _KEY_DEPTH = 12
 
+Read = Callable[[Any, Place], list[Message]]
 
-def read(span: Span) -> tuple[list[Message], list[Message], tuple[ToolDefinition, ...], str | None]:
+
+def read(span: Span, history: History) -> tuple[list[Message], list[Message], tuple[ToolDefinition, ...], str | None]:
     """The inputs, the outputs, the tools on offer and the model's name."""
     attributes, place = dict(span.attributes), Place(span.origin)
     for _, carried in span.events:
@@ -38,10 +42,11 @@ def read(span: Span) -> tuple[list[Message], list[Message], tuple[ToolDefinition
 
     listed_inputs = _listed(attributes, "llm.input_messages", "user") or _listed(attributes, "gen_ai.prompt", "user")
     listed_inputs = listed_inputs or [message for name, message in events if name != "choice"]
-    listed = _attempt(read_many, listed_inputs, place)
+    listed = _attempt(history.read, listed_inputs, place)
     if listed and span.dropped_attributes:
         listed.insert(0, missing("the span dropped attributes", span.origin))
-    inputs = _fuller(listed, _attempt(_read_request, request, place))
+    read_list = read_many if listed else history.read
+    inputs = _fuller(listed, _attempt(partial(_read_request, read_list), request, place))
     if inputs and not any(message.role == "system" for message in inputs):
         system = unpacked(attributes.get("gen_ai.system_instructions")) or dig(response, "instructions")
         inputs = (
@@ -139,21 +144,23 @@ def _without_definitions(request: Any) -> tuple[Any, Any]:
         return request, None
     kept, definitions = [], []
     for value in request:
-        message = fields(value)
+        message = fields(value) if isinstance(value, dict) and value.get("role") == "tool" else {}
         content = fields(message.get("content"))
         is_schema = "function" in content or (
             "name" in content and ("parameters" in content or "inputschema" in content)
         )
-        if message.get("role") == "tool" and "toolcallid" not in message and is_schema:
+        if "toolcallid" not in message and is_schema:
             definitions.append(content)
         else:
             kept.append(value)
     return kept, definitions
 
 
-def _read_request(request: Any, place: Place) -> list[Message]:
+def _read_request(read_list: Read, request: Any, place: Place) -> list[Message]:
     if isinstance(request, str) and _CUT_JSON.match(request):
         return [missing(f"the prompt was {TRUNCATED}", place.origin)]
+    if isinstance(request, list) and is_message(request[0]):
+        return read_list(request, place)
     body = {"messages": request} if isinstance(request, list) else fields(request)
     history = exchanges.history_of(body)
     if isinstance(history, list) and any(map(is_message, history[:3])):
@@ -177,7 +184,7 @@ def _read_response(response: Any, place: Place) -> list[Message]:
     return [Message("assistant", text, gap=prompt_gap(text))]
 
 
-def _attempt(read: Callable[[Any, Place], list[Message]], value: Any, place: Place) -> list[Message]:
+def _attempt(read: Read, value: Any, place: Place) -> list[Message]:
     """One odd span must not cost the trace, so what cannot be read becomes a gap."""
     try:
         return read(value, place) if value else []

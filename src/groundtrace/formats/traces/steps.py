@@ -1,5 +1,6 @@
 """What a span means for a conversation, under the GenAI, OpenInference and OpenLLMetry conventions."""
 
+from collections.abc import Hashable
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -13,6 +14,7 @@ from groundtrace.formats.messages.results import keyed_result, result
 from groundtrace.formats.pieces import tool_call
 from groundtrace.formats.shapes import count, dig, fields, first, items, keyword, label, to_text, unpacked
 from groundtrace.formats.traces import prompts
+from groundtrace.formats.traces.history import History
 from groundtrace.formats.traces.span import Span
 
 Kind = Literal["model", "tool", "retriever", "agent"]
@@ -39,6 +41,8 @@ _DOCUMENT_TEXT_KEYS = ("pagecontent", "content", "text")
 class ModelStep(Struct):
     span: Span
     inputs: list[Message]
+    marks: list[list[Hashable]]
+    """What each input is known by."""
     outputs: list[Message]
     tools: tuple[ToolDefinition, ...] = ()
     model: str | None = None
@@ -72,9 +76,9 @@ def kind_of(span: Span) -> Kind | None:
     return "agent" if "gen_ai.agent.name" in attributes and "gen_ai.request.model" not in attributes else None
 
 
-def model_step(span: Span) -> ModelStep:
+def model_step(span: Span, history: History) -> ModelStep:
     attributes = span.attributes
-    inputs, outputs, tools, model = prompts.read(span)
+    inputs, outputs, tools, model = prompts.read(span, history)
     tokens = count(
         first(attributes, "gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt")
     )
@@ -82,6 +86,7 @@ def model_step(span: Span) -> ModelStep:
     return ModelStep(
         span,
         inputs,
+        history.marks_of(inputs),
         [replace(one, origin=origin, input_tokens=tokens or one.input_tokens) for one in outputs],
         tools,
         label(first(attributes, "gen_ai.response.model", "llm.model_name", "gen_ai.request.model")) or model,

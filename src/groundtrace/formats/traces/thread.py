@@ -7,26 +7,11 @@ from msgspec.structs import replace
 
 from groundtrace.conversation import Message, ToolCall, ToolDefinition
 from groundtrace.formats.gaps import HELD_ON_SERVER, NOT_RECORDED, missing
-from groundtrace.formats.shapes import to_text
+from groundtrace.formats.traces.history import call_mark, marks
 from groundtrace.formats.traces.steps import ModelStep, ToolStep
 
 _NEAREST_CALLS = 256
 _OBSERVATION = re.compile(r"(?:Call id: \S{1,100}\n)?Observation:")
-
-
-def marks(message: Message) -> list[Hashable]:
-    """What a message is known by when it is repeated. Frameworks rewrite the ids of calls, so those are no part."""
-    found: list[Hashable] = [(message.role, message.text.strip(), message.gap if not message.text else None)]
-    if message.calls:
-        found = found[: bool(message.text.strip())] + [call_mark(call) for call in message.calls]
-    return found
-
-
-def call_mark(call: ToolCall) -> Hashable:
-    arguments = call.arguments
-    if isinstance(arguments, dict):
-        arguments = sorted(arguments.items(), key=lambda pair: str(pair[0]))
-    return call.name, to_text(arguments)
 
 
 class Thread:
@@ -50,7 +35,7 @@ class Thread:
         if not step.inputs and is_new_turn:
             self._append(missing(f"the prompt was {NOT_RECORDED}", step.span.origin))
         start = len(self.messages)
-        self._merge(step.inputs, is_new_turn)
+        self._merge(step, is_new_turn)
         has_news = len(self.messages) > start
         self._add_other_tools(other_tools, start)
         self.messages += documents
@@ -81,8 +66,8 @@ class Thread:
         """Whether a second instrumentation has recorded the call that was just added."""
         return bool(step.inputs) and not has_news and self.messages[-1].role == "assistant"
 
-    def _merge(self, inputs: list[Message], is_new_turn: bool) -> None:
-        known = [(index, marks(one)) for index, one in enumerate(inputs)]
+    def _merge(self, step: ModelStep, is_new_turn: bool) -> None:
+        inputs, known = step.inputs, list(enumerate(step.marks))
         cut = max(
             (index for index, found in known if inputs[index].role == "assistant" and found[-1] in self._seen),
             default=-1,
@@ -92,7 +77,7 @@ class Thread:
         reworded = self.last_output is not None and not any(self.last_output in found for _, found in known)
         for index, found in known:
             message = inputs[index]
-            is_seen = all(mark in self._seen for mark in found)
+            is_seen = self._seen.issuperset(found)
             if message.role == "assistant":
                 if reworded and not is_seen and not message.calls:
                     reworded = False

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from groundtrace.formats.shapes import first, label
+from groundtrace.formats.traces.history import History
 from groundtrace.formats.traces.span import Span
 from groundtrace.formats.traces.steps import ModelStep, Step, kind_of, model_step, retrieval_step, tool_step
 
@@ -52,7 +53,8 @@ class Tree:
 
     def _model_steps(self) -> dict[int, ModelStep]:
         """Of spans that record one call inside each other, the one that holds the most."""
-        steps = {id(span): model_step(span) for span in self._models}
+        history = History()
+        steps = {id(span): model_step(span, history) for span in self._models}
         parents = {id(span): id(self._call_above(span)) for span in self._models}
         outer = {key: above for key, above in parents.items() if above in steps}
         hollow = {key for key in outer if not _content(steps[key])}
@@ -62,6 +64,8 @@ class Tree:
         calls_inside = Counter(inner.values())
         dropped = set(hollow)
         for key, above in inner.items():
+            if steps[key].outputs and steps[above].outputs and _said(steps[key]) != _said(steps[above]):
+                continue
             is_outer_enough = calls_inside[above] == 1 and _content(steps[above]) >= _content(steps[key])
             dropped.add(key if is_outer_enough else above)
         return {key: step for key, step in steps.items() if key not in dropped} or steps
@@ -70,12 +74,12 @@ class Tree:
         """With no model's words in the trace, the outermost span's question and answer stand in for them."""
         for span in self._spans:
             if self._kind(span) == "agent" or (self._kind(span) is None and has_steps):
-                if (history := span.attributes.get("pydantic_ai.all_messages")) is not None:
-                    span = replace(span, attributes={"gen_ai.input.messages": history})
-                step = model_step(span)
+                if (transcript := span.attributes.get("pydantic_ai.all_messages")) is not None:
+                    span = replace(span, attributes={"gen_ai.input.messages": transcript})
+                step = model_step(span, history := History())
                 if any(message.role == "user" for message in step.outputs):
-                    return replace(step, inputs=step.outputs, outputs=[])
-                if step.outputs or history:
+                    return replace(step, inputs=step.outputs, marks=history.marks_of(step.outputs), outputs=[])
+                if step.outputs or transcript:
                     return step
         return None
 
@@ -103,6 +107,11 @@ class Tree:
 
 def _content(step: ModelStep) -> int:
     return bool(step.inputs) + 2 * bool(step.outputs)
+
+
+def _said(step: ModelStep) -> tuple[str, list[str]]:
+    words = "".join("".join(message.text.split()) for message in step.outputs)
+    return words, [call.name for message in step.outputs for call in message.calls]
 
 
 def _agent_name(span: Span | None) -> str | None:
