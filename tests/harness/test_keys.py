@@ -54,6 +54,8 @@ TABLE = "Order ID,total,day\n" + "".join("{order_id},{total},{day}\n".format(**r
         ("a.csv.gz", gzip.compress(TABLE.encode()), "order_id"),
         ("a.csv", "\r\n".join(["Export", "", "SKU", *KEYS]).encode(), "sku"),
         ("a.csv", "\n".join(["order", *KEYS]).encode(), "order"),
+        ("a.csv", f"```csv\n{TABLE.replace('2025-01-0', '4565')}```\n".encode(), "order_id"),
+        ("a.csv", ",\n".join(["sku", *KEYS, ""]).encode(), "sku"),
         ("a.txt", "\n".join(KEYS).encode(), "key"),
         ("a.json", json.dumps(KEYS).encode(), "key"),
         ("a.json", json.dumps({"data": ROWS}, indent=1).encode(), "data.order_id"),

@@ -162,3 +162,11 @@ def test_a_prompt_cannot_steer_the_terminal(tmp_path):
     done = run(tmp_path, "harness", "analyze", "-", stdin="Look up the invoice \x1b[2J now.")
     assert "\\x1b[2J" in done.stdout
     assert "\x1b" not in done.stdout
+
+
+def test_a_prompt_in_another_language_is_unchecked_and_not_flagged(tmp_path):
+    prompt = "Du bist ein Assistent und suchst die Rechnung. Wenn sie nicht da ist, sag das dem Kunden."
+    (tmp_path / "a.json").write_text(json.dumps(chat(system(prompt), ran("find", "x"), reply("Nichts."))))
+    done = run(tmp_path, "harness", "analyze", "a.json", "--fail-on", "unchecked")
+    assert (done.returncode, "warning[" in done.stdout) == (1, False)
+    assert "Could not lint 1 prompt" in done.stdout

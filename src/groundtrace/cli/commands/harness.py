@@ -56,7 +56,8 @@ def analyze(
         for finding in result.findings:
             sys.stdout.write(report.as_line(finding) if output is Output.JSONL else report.as_text(finding, style))
     (tell if output is Output.JSONL else print)(report.summary(results))
-    raise _exit(any(result.errors for result in results), any(result.findings for result in results), fail_on)
+    found = any(result.findings or (result.foreign and fail_on is FailOn.UNCHECKED) for result in results)
+    raise _exit(any(result.errors for result in results), found, fail_on)
 
 
 @command.command()

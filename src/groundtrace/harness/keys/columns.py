@@ -23,6 +23,8 @@ CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 # A code has a digit or an @ and no space. Amounts, dates and times have digits too, and are not keys.
 CODE = re.compile(r"(?=\S*[\d@])\S+")
 MEASURE = re.compile(r"[-+$€£]?(?:\d{1,4}|[\d,]*\.\d+|[\d.]*,\d+)%?|\d{1,4}([-/.])\d\d?\1\d{1,4}(?:T.*)?|[\d:]+:\d\d")
+MEASURE_NAME = re.compile(r"(?:^|_)(?:date|day|time|timestamp|at|total|amount|price|cost|balance|count|size)$")
+CODE_FENCE = re.compile(r"\A\s*```\w*$|^```\s*\Z", re.MULTILINE)
 LONE_COLUMN = "key"
 SAMPLE, MOSTLY = 1000, 0.9
 
@@ -50,7 +52,8 @@ def _is_key(name: str, values: list[str]) -> bool:
     sample = values[:: max(len(values) // SAMPLE, 1)]
     codes = sum(bool(CODE.fullmatch(value)) and not MEASURE.fullmatch(value) for value in sample)
     is_distinct = len(set(sample)) >= MOSTLY * len(sample)
-    return _has_key_name(name) or (is_distinct and codes >= MOSTLY * len(sample))
+    is_measure = MEASURE_NAME.search(column_name(CAMEL_HUMP.sub("_", name)))
+    return _has_key_name(name) or (not is_measure and is_distinct and codes >= MOSTLY * len(sample))
 
 
 def _has_key_name(name: str) -> bool:
@@ -63,6 +66,7 @@ def _read(path: str, wanted: Sequence[str]) -> tuple[Columns, list[InputError]]:
         with opened(path) as file:
             return columns, _read_json(read_json_values(file, path), columns, path)
     text = read_text(path)
+    text = CODE_FENCE.sub("", text) if "```" in text[:200] else text
     if text[:200].lstrip().startswith(("{", "[")):
         return columns, _read_json(read_json_values(io.BytesIO(text.encode()), path), columns, path)
     return columns, _read_csv(text, columns, path, wanted) if text.strip() else []
@@ -113,7 +117,7 @@ def _read_csv(text: str, columns: Columns, path: str, wanted: Sequence[str]) -> 
     top = [line for line in text[: 2**16].split("\n")[:HEADER_WITHIN_ROWS] if line.strip(DELIMITERS + " ")]
     width = max(_usual_width(top, delimiter) for delimiter in DELIMITERS)
     if width == 1:
-        cells = [cell for line in text.split("\n") if (cell := line.strip().strip('"').strip())]
+        cells = [cell for line in text.split("\n") if (cell := line.strip().rstrip(DELIMITERS).strip('" '))]
         header = next((at for at, cell in enumerate(cells[:3]) if not CODE.fullmatch(cell) and _has_key_name(cell)), -1)
         if header < 0 and (column_name(cells[0]) in map(column_name, wanted) or _heads_codes(cells)):
             header = 0

@@ -17,7 +17,7 @@ from groundtrace.harness.lint.data_source import json_prompts, yaml_prompts
 from groundtrace.harness.lint.findings import FileResult, LintFinding
 from groundtrace.harness.lint.prompt import Prompt, SourceText, blanked
 from groundtrace.harness.lint.python_source import python_prompts
-from groundtrace.harness.lint.rules import problems_in
+from groundtrace.harness.lint.rules import is_foreign, problems_in
 from groundtrace.harness.lint.suppression import MARKER, Suppressions
 from groundtrace.harness.lint.text_source import TEMPLATE_SUFFIXES, text_prompt
 from groundtrace.harness.lint.transcripts import lint_log, locate
@@ -110,6 +110,9 @@ def _lint(prompts: list[Prompt], source: SourceText, path: str) -> FileResult:
     found: dict[tuple[int, str], LintFinding | None] = {}
     for prompt in prompts:
         text = blanked(MARKER, prompt.text)
+        if is_foreign(text):
+            result.foreign += prompt.is_declared
+            continue
         if len(text.split(None, MIN_WORDS)) < MIN_WORDS:
             continue
         problems = problems_in(text, prompt.is_declared, prompt.has_tools)

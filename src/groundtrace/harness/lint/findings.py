@@ -34,5 +34,7 @@ class LintFinding(Struct, kw_only=True):
 class FileResult:
     prompts: int = 0
     suppressed: int = 0
+    foreign: int = 0
+    """Prompts in another language than English, which the lint cannot read."""
     findings: list[LintFinding] = field(default_factory=list)
     errors: list[InputError] = field(default_factory=list)

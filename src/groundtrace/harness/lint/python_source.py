@@ -18,6 +18,8 @@ FOR_PEOPLE = frozenset(
 )
 MESSAGE_CLASS = re.compile(r"(?:System|Developer|Human|User)Message")
 MAX_PARTS = 2000
+# A shorter string does not make a prompt of what it is put into, whatever it is called.
+MIN_WORDS = 4
 
 
 def python_prompts(source: SourceText, path: str) -> list[Prompt]:
@@ -51,7 +53,8 @@ class _Reader(ast.NodeVisitor):
             own = {part for part in parts if part.written}
             wholes = [whole for whole in holders[min(own)] if len(whole) > len(parts) and own <= set(whole)]
             for whole in wholes:
-                self._add(whole, self._found[parts].is_declared, self._found[parts].has_tools)
+                piece = self._found[parts]
+                self._add(whole, piece.is_declared and len(piece.text.split()) >= MIN_WORDS, piece.has_tools)
             if wholes:
                 del self._found[parts]
         return [prompt for parts, prompt in self._found.items() if prompt.is_declared or parts not in self._for_people]

@@ -10,7 +10,7 @@ from groundtrace.harness.lint.findings import FileResult, LintFinding
 from groundtrace.reporting.terminal import Style, cells, counted, keep_start, printable
 
 INDENT = "  "
-MAX_QUOTED_LINES = 4
+MAX_REWRITE_LINES = 4
 
 
 def as_line(finding: LintFinding) -> str:
@@ -23,7 +23,7 @@ def as_text(finding: LintFinding, style: Style) -> str:
     title = style.paint(f"{finding.severity}[{finding.rule}]", finding.severity)
     words = keep_start(" ".join(finding.text.split()), width)
     suggestion = finding.suggestion
-    if len(suggestion) > MAX_QUOTED_LINES * width:
+    if len(suggestion) > MAX_REWRITE_LINES * width:
         suggestion = f"{suggestion[:width]} … {suggestion[-width:]}"
     lines = [
         words,
@@ -42,7 +42,9 @@ def summary(results: Sequence[FileResult]) -> str:
         findings += f", {suppressed:,} suppressed"
     lines = [f"Linted {counted(prompts, 'prompt')} in {counted(files, 'file')}: {findings}."]
     if not prompts:
-        lines = [f"Found no prompt in {counted(len(results), 'file')}."]
+        lines = [f"Found no prompt to lint in {counted(len(results), 'file')}."]
+    if foreign := sum(result.foreign for result in results):
+        lines.append(f"Could not lint {counted(foreign, 'prompt')}: the lint reads English only.")
     if errors := sum(len(result.errors) for result in results):
         lines.append(f"Could not read {counted(errors, 'part')} of the input.")
     return "\n".join(lines)

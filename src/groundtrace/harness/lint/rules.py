@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from groundtrace.claims.language import is_english
 from groundtrace.findings import Span
 from groundtrace.harness.lint import vocabulary as v
 from groundtrace.harness.lint.declining import offers_way_out
@@ -54,6 +55,10 @@ def problems_in(text: str, is_declared: bool = True, has_tools: bool = False) ->
     missing = Problem(MISSING_PERMISSION, exposure.span, summary, f"{_closed(text, exposure.span)} {PERMISSION}")
     absences = [] if INCLUDES_INSTRUCTIONS.search(text) else [missing]
     return sorted([*_forcing(text, cues, exposure.reason), *absences], key=lambda problem: problem.span)
+
+
+def is_foreign(text: str) -> bool:
+    return not is_english(re.findall(r"[^\W_]+", text.lower()))
 
 
 def _addresses_a_model(sentences: Sequence[Sentence]) -> bool:

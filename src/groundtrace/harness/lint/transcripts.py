@@ -8,7 +8,7 @@ from groundtrace.conversation import Conversation
 from groundtrace.errors import InputError
 from groundtrace.harness.lint.findings import FileResult, LintFinding
 from groundtrace.harness.lint.prompt import ESCAPE, WORD, blanked
-from groundtrace.harness.lint.rules import Problem, problems_in
+from groundtrace.harness.lint.rules import Problem, is_foreign, problems_in
 from groundtrace.harness.lint.suppression import EVERY_RULE, MARKER, rules_of
 
 ANCHOR_WORDS = 12
@@ -21,6 +21,7 @@ def lint_log(items: Iterable[Conversation | InputError], path: str) -> FileResul
     result, is_log = FileResult(), False
     found: dict[tuple[str, str], LintFinding] = {}
     distinct: set[int] = set()
+    foreign: set[int] = set()
     for item in items:
         if isinstance(item, InputError):
             result.errors.append(item)
@@ -32,6 +33,10 @@ def lint_log(items: Iterable[Conversation | InputError], path: str) -> FileResul
             continue
         is_new = hash(text) not in distinct
         distinct.add(hash(text))
+        if is_new and is_foreign(text):
+            foreign.add(hash(text))
+        if hash(text) in foreign:
+            continue
         ignored = {rule for marker in MARKER.finditer(text) for rule in rules_of(marker)}
         origin = system[0].origin if system[0].origin and system[0].origin.line else item.origin
         for problem in _problems(text, bool(item.tools) or any(message.calls for message in item.messages)):
@@ -42,7 +47,7 @@ def lint_log(items: Iterable[Conversation | InputError], path: str) -> FileResul
                 found[problem.rule, words].occurrences += 1
             else:
                 found[problem.rule, words] = LintFinding.of(problem, words, path, (origin and origin.line) or 1, 1)
-    result.prompts, result.findings = len(distinct), list(found.values())
+    result.prompts, result.foreign, result.findings = len(distinct - foreign), len(foreign), list(found.values())
     return result if is_log else None
 
 
