@@ -17,7 +17,7 @@ from groundtrace.formats import (
     read_stream,
 )
 from tests.builders import chat, ran, reply, user
-from tests.formats import writers
+from tests.formats import trace_writers, writers
 from tests.formats.reading import lines, only, outline, read
 
 GOOD = json.dumps({"messages": chat(user("Hi"), reply("Hello"))})
@@ -168,7 +168,7 @@ def test_only_whole_conversations_on_plain_lines_may_be_read_in_parts():
     assert is_line_by_line(text.encode()) and is_line_by_line(text.encode("utf-8-sig"))
     others = [
         lines(writers.claude_code()),
-        lines([writers.otlp()] * 2),
+        lines([trace_writers.otlp()] * 2),
         lines(user("a") * 2),
         json.dumps([1], indent=1),
     ]

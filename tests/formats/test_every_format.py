@@ -7,7 +7,7 @@ import pytest
 
 import groundtrace
 from groundtrace.formats import FORMATS
-from tests.formats import writers
+from tests.formats import cases, writers
 from tests.formats.reading import gist, lines, only, read
 
 EXPECTED = (
@@ -15,7 +15,7 @@ EXPECTED = (
     [(writers.TOOL, arguments) for _, arguments, _ in writers.CALLS],
     [(writers.TOOL, writers.dumps(result), False, None) for _, _, result in writers.CALLS],
 )
-CASES = {name: (format, write()) for name, (format, write) in writers.JSON_WRITERS.items()}
+CASES = {name: (format, write()) for name, (format, write) in cases.JSON_WRITERS.items()}
 CASES["react"] = ("react", writers.react())
 
 SAVED = {

@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 from tests.builders import chat, ran, reply, user
-from tests.formats import writers
+from tests.formats import trace_writers, writers
 from tests.formats.reading import lines
 
 
@@ -13,10 +13,10 @@ def show(text, *options):
 
 
 def test_it_shows_messages_calls_and_places():
-    shown = show(lines(writers.genai_spans()))
+    shown = show(lines(trace_writers.genai_spans()))
     assert (shown.returncode, shown.stderr) == (0, "")
     assert shown.stdout.split("\n")[:11] == [
-        f"<stdin> › {writers.TRACE_ID}",
+        f"<stdin> › {trace_writers.TRACE_ID}",
         "6 messages, 2 tool calls, 2 tool results, model shop-model-1",
         "0 system  line 4, span 0000000000000001",
         f"    {writers.SYSTEM}",

@@ -7,10 +7,10 @@ import groundtrace
 from groundtrace.formats import read_object
 from groundtrace.formats.otlp import read_protobuf
 from tests.builders import call, reply, system, user
-from tests.formats import writers
+from tests.formats import trace_writers, writers
 from tests.formats.reading import gist, lines, only, outline, read
 from tests.formats.test_every_format import EXPECTED
-from tests.formats.writers import genai_chat, genai_tool, span
+from tests.formats.trace_writers import genai_chat, genai_tool, span
 
 
 def turn(number, inputs, text, extra=None, **where):
@@ -38,7 +38,7 @@ def exported(spans):
 def test_what_the_real_sdk_writes():
     from google.protobuf.json_format import MessageToJson
 
-    finished, request = exported(writers.genai_spans())
+    finished, request = exported(trace_writers.genai_spans())
     body = request.SerializeToString()
     console = "\n".join(one.to_json() for one in finished)
     for data in (body, (len(body).to_bytes(4) + body) * 2, MessageToJson(request), console):
@@ -60,25 +60,25 @@ def test_a_trace_with_no_agent_in_it():
 
 
 def test_a_result_leads_to_its_tool_span():
-    result = only(writers.otlp()).messages[3]
+    result = only(trace_writers.otlp()).messages[3]
     assert (result.origin.span_id, result.duration_ms) == ("0000000000000002", 250)
 
 
 def test_one_trace_over_many_lines_and_repeated_spans():
-    requests = [writers.otlp([one]) for one in writers.genai_spans() * 2]
+    requests = [trace_writers.otlp([one]) for one in trace_writers.genai_spans() * 2]
     requests[0]["resourceSpans"][0]["scopeSpans"][0]["spans"][0]["traceId"] = base64.b64encode(
-        bytes.fromhex(writers.TRACE_ID)
+        bytes.fromhex(trace_writers.TRACE_ID)
     ).decode()
     assert list(map(gist, read(lines(requests))[0])) == [EXPECTED]
 
 
 def test_tool_spans_are_not_needed():
-    spans = [one for one in writers.genai_spans() if "gen_ai.tool.name" not in one["attributes"]]
+    spans = [one for one in trace_writers.genai_spans() if "gen_ai.tool.name" not in one["attributes"]]
     assert gist(only(spans)) == EXPECTED
 
 
 def test_what_the_model_saw_outranks_a_tool_span():
-    spans = writers.genai_spans()
+    spans = trace_writers.genai_spans()
     del spans[1]["attributes"]["gen_ai.tool.call.result"]
     spans[2]["attributes"]["gen_ai.tool.call.result"] = "<Order object>"
     assert gist(only(spans)) == EXPECTED
@@ -86,8 +86,8 @@ def test_what_the_model_saw_outranks_a_tool_span():
 
 @pytest.mark.parametrize("parent", [4, 9])
 def test_a_call_that_two_instrumentations_record_counts_once(parent):
-    spans = writers.genai_spans()
-    assert gist(only([*spans, span(5, writers.openllmetry_spans()[0]["attributes"], parent)])) == EXPECTED
+    spans = trace_writers.genai_spans()
+    assert gist(only([*spans, span(5, trace_writers.openllmetry_spans()[0]["attributes"], parent)])) == EXPECTED
 
 
 def test_turns_with_one_conversation_id_are_joined():
@@ -125,7 +125,7 @@ def test_a_sub_agent_is_kept_apart_even_with_its_callers_prompt():
     ]
     main, inner = read_object(spans)
     assert [text for _, text in outline(main)] == ["Help.", "Find it.", "delegate", "Found.", "Done."]
-    assert (inner.id, outline(inner)[-1]) == (f"{writers.TRACE_ID}/finder", ("assistant", "Found."))
+    assert (inner.id, outline(inner)[-1]) == (f"{trace_writers.TRACE_ID}/finder", ("assistant", "Found."))
 
 
 def test_unrelated_calls_in_one_trace_are_kept_apart_and_a_handoff_is_not():
@@ -200,7 +200,7 @@ def test_spans_that_are_each_others_parents():
 
 
 def test_langfuse_tool_definitions_are_not_results():
-    assert [tool.name for tool in only(writers.langfuse()).tools] == [writers.TOOL]
+    assert [tool.name for tool in only(trace_writers.langfuse()).tools] == [writers.TOOL]
 
 
 def test_a_model_call_inside_another_is_its_own_if_it_says_something_else():
@@ -214,3 +214,10 @@ def test_a_result_passed_as_the_users_words_answers_its_call():
     conversation = only([span(1, genai_chat(user("Hi"), asked)), turn(2, user("Hi") + retold, "Done")])
     assert [role for role, _ in outline(conversation)] == ["user", "assistant", "context", "assistant"]
     assert conversation.messages[2].call_id == asked["tool_calls"][0]["id"]
+
+
+def test_a_turn_of_a_frameworks_loop_is_no_model_call():
+    messages = genai_chat(user(writers.QUESTION), reply("Looking.")[0])
+    del messages["gen_ai.request.model"]
+    loop = span(8, messages | {"gen_ai.operation.name": "run_loop_turn"})
+    assert gist(only([*trace_writers.genai_spans(), loop])) == EXPECTED

@@ -71,7 +71,9 @@ def kind_of(span: Span) -> Kind | None:
         return None
     if "gen_ai.tool.name" in attributes or (not named and _tool_message(attributes.get("output.value"))):
         return "tool"
-    if any(key in attributes for key in _MODEL_SIGNS) or any(name == "gen_ai.choice" for name, _ in span.events):
+    has_messages = any(key in attributes for key in _MODEL_SIGNS) or "gen_ai.choice" in dict(span.events)
+    # A framework's own steps, such as a turn of its loop, repeat the messages under an operation of their own.
+    if has_messages and (not named or "gen_ai.request.model" in attributes):
         return "model"
     return "agent" if "gen_ai.agent.name" in attributes and "gen_ai.request.model" not in attributes else None
 

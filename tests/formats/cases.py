@@ -1,0 +1,57 @@
+"""Every way in which the run is written."""
+
+from tests.formats.trace_writers import (
+    genai_spans,
+    jaeger,
+    langfuse,
+    langsmith,
+    openinference_spans,
+    openllmetry_spans,
+    otlp,
+)
+from tests.formats.writers import (
+    adk,
+    anthropic,
+    atif,
+    bedrock,
+    chat_messages,
+    claude_code,
+    codex,
+    deepeval_row,
+    gemini,
+    hermes,
+    langchain_dumpd,
+    langchain_flat,
+    openai_chat,
+    openai_responses,
+    pydantic_ai,
+    sharegpt,
+)
+
+# By the name of the test case: the name for `--format`, and the writer.
+JSON_WRITERS = {
+    "chat list": ("openai-chat", chat_messages),
+    "chat": ("openai-chat", openai_chat),
+    "responses": ("openai-responses", openai_responses),
+    "anthropic": ("anthropic", anthropic),
+    "gemini": ("gemini", gemini),
+    "bedrock": ("bedrock", bedrock),
+    "langchain state": ("langchain", lambda: {"messages": langchain_flat()}),
+    "langchain dicts": ("langchain", lambda: [{"type": one["type"], "data": one} for one in langchain_flat()]),
+    "langchain dumpd": ("langchain", langchain_dumpd),
+    "pydantic-ai": ("pydantic-ai", pydantic_ai),
+    "adk": ("adk", adk),
+    "sharegpt": ("sharegpt", sharegpt),
+    "hermes": ("sharegpt", hermes),
+    "atif": ("atif", atif),
+    "claude-code": ("claude-code", claude_code),
+    "codex": ("codex", codex),
+    "deepeval": ("table", deepeval_row),
+    "genai spans": ("spans", genai_spans),
+    "openinference spans": ("spans", openinference_spans),
+    "otlp": ("otlp", otlp),
+    "tempo": ("otlp", lambda: otlp(openllmetry_spans(), "batches", "instrumentationLibrarySpans")),
+    "jaeger": ("jaeger", jaeger),
+    "langfuse": ("langfuse", langfuse),
+    "langsmith": ("langsmith", langsmith),
+}
