@@ -142,15 +142,17 @@ class Planner:
             if item.size is not None:
                 whole = Mark.at(file, item.size)
                 file.seek(0)
-            items, done, position = iter(read_stream(file, item.name, self._format)), 0, 0
-            if earlier and (done := earlier.items or 0):
-                last = next(islice(items, done - 1, None), None)
-                if not whole and _seal_of(last) != earlier.seal:
-                    raise changed(item.name)
+            items, position, seal = read_stream(file, item.name, self._format), 0, ""
+            done = earlier.items or 0 if earlier else 0
+            for read in islice(items, done):
+                seal = "" if whole else _seal_with(seal, read)
+            if earlier and not whole and seal != earlier.seal:
+                raise changed(item.name)
             if not whole:
                 yield None
             for number, read in enumerate(items, done + 1):
-                mark = replace(whole, items=number) if whole else Mark(0, _seal_of(read), items=number)
+                seal = "" if whole else _seal_with(seal, read)
+                mark = replace(whole or Mark(0, seal), items=number)
                 size = file.tell() - position if whole else 0
                 position += size
                 yield Parsed(item.name, [read], mark, size, _weight(read))
@@ -207,8 +209,9 @@ def _survey(item: Input, starts: range) -> list[tuple[int, int]]:
     return blocks
 
 
-def _seal_of(item: Item | None) -> str:
-    return hashlib.sha256(ascii(item).encode()).hexdigest()[:32]
+def _seal_with(seal: str, item: Item) -> str:
+    """A pipe cannot be read again, so its seal grows with each item."""
+    return hashlib.sha256(ascii((seal, item)).encode()).hexdigest()[:32]
 
 
 def _weight(item: Item) -> int:

@@ -56,6 +56,11 @@ def main() -> None:
     try:
         try:
             build_app(sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="groundtrace")
+        except SystemExit as leaving:
+            # Typer turns a closed pipe into status 1, which here means "the agent made a mistake".
+            if isinstance(leaving.__context__, BrokenPipeError):
+                raise leaving.__context__ from None
+            raise
         finally:
             sys.stdout.flush()
     except GroundtraceError as error:
@@ -68,7 +73,7 @@ def main() -> None:
         complain(error)
         sys.exit(TROUBLE)
     except Exception:
-        # Python's own status for a crash is 1, which here means "the agent made a mistake".
+        # Python's own status for a crash is 1 too.
         import traceback
 
         traceback.print_exc()

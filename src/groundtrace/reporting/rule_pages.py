@@ -5,11 +5,36 @@ import textwrap
 from collections.abc import Iterable
 
 from groundtrace.config import Settings
+from groundtrace.findings import Finding
 from groundtrace.reporting.terminal import Style
-from groundtrace.rules import Rule
+from groundtrace.rules import Rule, Turn
+from groundtrace.rules.plugins import JUDGES_RULE
 
 SEVERITY_WIDTH = len("warning")
 NARROWEST_SUMMARY = 30
+
+
+class JudgesRule(Rule):
+    """A claim that a judge finds no support for. Needs --judge.
+
+    The judge reads only what the other rules could not settle, such as an invented policy.
+
+    Bad:
+        system: Unused items can be returned.
+        user: Can I return the kettle?
+        assistant: Yes, and we collect it from your home free of charge.
+
+    Good:
+        system: Unused items can be returned.
+        user: Can I return the kettle?
+        assistant: Yes, if it is unused.
+    """
+
+    name = JUDGES_RULE
+
+    def check(self, turn: Turn) -> Iterable[Finding]:
+        """A judge reports under this name, in a pass of its own; the class only describes it."""
+        return ()
 
 
 def rule_list(rules: Iterable[Rule], settings: Settings, style: Style) -> str:

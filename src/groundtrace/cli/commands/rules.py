@@ -9,7 +9,7 @@ from groundtrace.cli.console import Colour, ColourOption, stdout_style
 
 
 def command(
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="The rule to explain.")] = None,
+    name: Annotated[str | None, typer.Argument(metavar="NAME", help="The rule to explain.")] = None,
     config: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Settings. Default: the nearest groundtrace.toml.")
     ] = None,
@@ -19,11 +19,10 @@ def command(
     from groundtrace.checker import Checker
     from groundtrace.config import unknown_name
     from groundtrace.errors import GroundtraceError
-    from groundtrace.reporting.rule_pages import rule_list, rule_page
-    from groundtrace.rules import RULES
+    from groundtrace.reporting.rule_pages import JudgesRule, rule_list, rule_page
 
     checker, style = Checker(config), stdout_style(colour)
-    rules = {rule.name: rule for rule in (*RULES, *checker.rules)}
+    rules = {rule.name: rule for rule in (*checker.rules, JudgesRule())}
     if name is None:
         print(rule_list(rules.values(), checker.settings, style))
         print("\nFor a rule's examples: groundtrace rules NAME")
