@@ -19,6 +19,8 @@ from groundtrace.formats import is_transcript_name, list_inputs
 STDIN = "-"
 URL = re.compile(r"[A-Za-z][\w+:]+://")
 URL_PASSWORD = re.compile(r"(?<=://)([^/:@]*):[^/]*@")
+# To seek in these is to unpack from the start.
+ARCHIVES = ("zip://", "tar://", "libarchive://")
 # These name something else in every other process.
 OWN_DESCRIPTORS = ("/dev/stdin", "/dev/fd/", "/proc/self/")
 
@@ -106,9 +108,10 @@ def _expand(path: str, here: str) -> list[Input | InputError]:
 def _expand_url(url: str) -> Iterator[Input]:
     system, path = _file_system(url)
     on_web = url.startswith(("http://", "https://"))
+    seeks = _serves_ranges(system, path) if on_web else not url.startswith(ARCHIVES)
     if on_web or ("*" not in path and not system.isdir(path)):
         size = system.size(path)
-        yield Input(_without_password(url), url, size if not on_web or _serves_ranges(system, path) else None)
+        yield Input(_without_password(url), url, size if seeks else None)
         return
     pattern = "*" in path
     root = path[: path.rfind("/", 0, path.index("*")) + 1] if pattern else path.rstrip("/") + "/"
@@ -122,7 +125,7 @@ def _expand_url(url: str) -> Iterator[Input]:
         raise OSError("no file matches" if pattern else "the folder holds no transcript")
     for name in names:
         location = base + name + chained + rest
-        yield Input(_without_password(location), location, files[name])
+        yield Input(_without_password(location), location, files[name] if seeks else None)
 
 
 def _serves_ranges(system: Any, path: str) -> bool:
@@ -167,9 +170,10 @@ class _Download(io.RawIOBase):
     def __init__(self, url: str, streamed: bool) -> None:
         self._streamed = streamed
         with _as_os_error():
-            system, path = _file_system(url)
+            # An archive's file system closes its files when it is collected, so it is kept.
+            self._system, path = _file_system(url)
             # Reading far ahead would fetch the parts that other workers are given.
-            self._file = system.open(path, "rb", block_size=0 if streamed else 2**18)
+            self._file = self._system.open(path, "rb", block_size=0 if streamed else 2**18)
 
     def readable(self) -> bool:
         return True
