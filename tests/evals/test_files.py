@@ -110,6 +110,11 @@ def test_results_are_matched_by_id_or_else_by_input(tmp_path):
     assert answers(tmp_path, eval_set("a", "b"), *lines) == [("b", ["B"], "Two."), ("a", ["a"], "One.")]
 
 
+def test_a_case_with_a_run_of_its_own_takes_no_other_that_opens_alike(tmp_path):
+    lines = [{"id": "stranger", "input": "a", "output": "Theirs."}, {"id": "a", "output": "Mine."}]
+    assert answers(tmp_path, eval_set("a"), *lines) == [("a", ["a"], "Mine.")]
+
+
 def test_a_transcript_is_cut_into_the_cases_turns(tmp_path):
     messages = chat(
         user("first"), ran("find", []), reply("One."), user("Q: second"), reply("Two."), user("more"), reply("Three.")

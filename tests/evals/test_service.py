@@ -128,6 +128,14 @@ def test_a_fault_belongs_to_its_own_turn_and_evidence_carries_over():
     assert [invocation.metrics["m"].score for invocation in result.invocations] == [0.5, 1.0]
 
 
+@pytest.mark.parametrize(("opening", "score"), [("What is your email?", 1.0), ("Your order A-99120 is ready.", 0.5)])
+def test_rules_score_the_turns_before_a_look_up_and_those_that_only_act(opening, score):
+    cases, service = eval_set(["first", "second"]), LocalEvalService()
+    inference = service.perform_inference(lambda text: opening if text == "first" else ran("lock_doors", "ok"), cases)
+    [result] = service.evaluate(cases, inference, [HallucinationEvaluator(name="m")])
+    assert [invocation.metrics["m"].score for invocation in result.invocations] == [score, 1.0]
+
+
 def test_guarded_tools_are_evidence_for_an_agent_that_returns_only_text():
     @groundtrace.guard
     def balance(account):

@@ -62,6 +62,8 @@ class Trial(Struct, frozen=True):
     conversation: Conversation
     start: int
     """The index of this invocation's first message."""
+    uses_tools: bool = False
+    """Whether the run holds a tool result, if only in a later turn."""
 
     @property
     def messages(self) -> tuple[Message, ...]:

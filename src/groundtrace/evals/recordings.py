@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -66,20 +67,20 @@ def load_inference(
     What cannot be read goes to `on_error`, or without one is raised.
     """
     by_id = {case.id: case for case in eval_set.cases}
-    by_input: dict[str, EvalCase | None] = {}
-    for each in eval_set.cases:
-        if each.invocations:
-            asked = _plain(each.invocations[0].input)
-            by_input[asked] = None if asked in by_input else each
-    results, strangers, errors = [], [], []
-    for entry in _recorded(Path(path)):
-        if isinstance(entry, InputError):
-            errors.append(entry)
-            continue
-        conversation = entry.conversation if isinstance(entry, InferenceResult) else entry
+    entries = list(_recorded(Path(path)))
+    errors = [entry for entry in entries if isinstance(entry, InputError)]
+    runs = [
+        (run.conversation if isinstance(run, InferenceResult) else run, run)
+        for run in entries
+        if not isinstance(run, InputError)
+    ]
+    named = {conversation.id for conversation, _ in runs}
+    by_input = {asked: case for asked, case in _by_first_input(eval_set).items() if case.id not in named}
+    results, strangers = [], []
+    for conversation, run in runs:
         asked = next((message.text for message in conversation.messages if message.role == "user"), "")
         if case := by_id.get(conversation.id) or by_input.get(_plain(asked)):
-            results.append(_still_fitting(entry, case) if isinstance(entry, InferenceResult) else _aligned(entry, case))
+            results.append(_still_fitting(run, case) if isinstance(run, InferenceResult) else _aligned(run, case))
         else:
             strangers.append(conversation.id)
     if errors and not (results and on_error):
@@ -93,6 +94,13 @@ def load_inference(
         )
         raise InputError(f"no run has the id or the input of a case in the set: {found}", str(path))
     return results
+
+
+def _by_first_input(eval_set: EvalSet) -> dict[str, EvalCase]:
+    """Only the cases that their first input tells apart."""
+    openings = [(_plain(case.invocations[0].input), case) for case in eval_set.cases if case.invocations]
+    counts = Counter(asked for asked, _ in openings)
+    return {asked: case for asked, case in openings if counts[asked] == 1}
 
 
 def _recorded(path: Path) -> Iterator[InferenceResult | Conversation | InputError]:

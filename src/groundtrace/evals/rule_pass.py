@@ -89,7 +89,9 @@ class Rules:
         report, gate = self._check(self._settings, trial.conversation, trial.start, judged)
         traced = _traces_to(report, trial, [n for n, message in enumerate(messages) if message.role == "system"])
         derived = any(support.working for support in report.supports)
-        return RulePass([*report.findings], [*report.unchecked], gate.unsettled, has_evidence or traced or derived)
+        # Before its first look-up, an agent with tools has only to make no data up, and rules can see that.
+        has_basis = has_evidence or trial.uses_tools or traced or derived
+        return RulePass([*report.findings], [*report.unchecked], gate.unsettled, has_basis)
 
     def _with_expected(self, trial: Trial, expected: str) -> RulePass:
         messages = trial.conversation.messages

@@ -134,5 +134,7 @@ def _trials(case: EvalCase, run: InferenceResult | None) -> Iterator[tuple[Invoc
         end = run.starts[number + 1] if number + 1 < len(run.starts) else None
         conversation = replace(run.conversation, messages=run.conversation.messages[:end])
         expected = invocation.expected if (invocation.expected or "").strip() else None
-        trial = Trial(invocation.input, expected, conversation, run.starts[number])
-        yield invocation, trial if trial.response else "The agent gave no response."
+        uses_tools = any(message.role == "tool" for message in run.conversation.messages)
+        trial = Trial(invocation.input, expected, conversation, run.starts[number], uses_tools)
+        only_acts = not expected and any(message.calls for message in trial.messages)
+        yield invocation, trial if trial.response or only_acts else "The agent gave no response."
