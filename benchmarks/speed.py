@@ -157,12 +157,13 @@ def parallel(bench: Bench) -> Iterator[Row]:
         for _ in range(PARALLEL_COPIES):
             with bench.corpus.open("rb") as lines:
                 copies.writelines(line.rstrip(b"\n") + b"\n" for line in lines)
-    one, two = bench.check(path), bench.check(path, jobs=2)
-    if not filecmp.cmp(one.output, two.output, shallow=False):
-        raise SystemExit("--jobs 2 gave other output than --jobs 1")
-    ratio = one.seconds / two.seconds
-    measured = f"{one.seconds:.2f} → {two.seconds:.2f} s, {ratio:.2f}×"
-    yield Row(f"`--jobs 1` → `--jobs 2`, on the corpus {PARALLEL_COPIES} times over", measured, "≥ 1.7×", ratio >= 1.7)
+    for source, name in ((bench.corpus, "the corpus"), (path, f"the corpus {PARALLEL_COPIES} times over")):
+        one, two = bench.check(source), bench.check(source, jobs=2)
+        if not filecmp.cmp(one.output, two.output, shallow=False):
+            raise SystemExit("--jobs 2 gave other output than --jobs 1")
+        ratio = one.seconds / two.seconds
+        measured = f"{one.seconds:.2f} → {two.seconds:.2f} s, {ratio:.2f}×"
+        yield Row(f"`--jobs 1` → `--jobs 2`, on {name}", measured, "≥ 1.7×", ratio >= 1.7)
 
 
 def start(bench: Bench) -> Iterator[Row]:

@@ -10,6 +10,7 @@ $(PEERS_VENV)/.ready: make/bench.mk
 	touch $@
 
 bench: $(VENV)/.core $(PEERS_VENV)/.ready
+	$(BIN)/python -m compileall -q src
 	$(BIN)/python benchmarks/speed.py $(BENCH_CORPUS) --peers $(PEERS_VENV)/bin/python $(BENCH_OPTIONS)
 
 bench-docs: BENCH_OPTIONS += --update docs/performance.md

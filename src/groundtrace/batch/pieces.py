@@ -18,7 +18,9 @@ from groundtrace.formats import is_line_by_line, read_stream
 Item = Conversation | InputError
 
 # A fraction of a second's work: long beside the cost of a task, and short enough to leave no core idle at the end.
-PIECE_BYTES = 2**19
+PIECE_BYTES = 2**18
+# Each of a cluster's tasks also pays for the scheduler and for opening a remote file.
+REMOTE_PIECE_BYTES = 2**20
 PIECES_A_SURVEY = 32
 HEAD_BYTES = 2**20
 LONGEST_HEAD_BYTES = 2**26
@@ -79,7 +81,7 @@ class Planner:
     def __init__(self, executor: Executor, format: str | None, marks: Mapping[str, Mark], eager: bool = False) -> None:
         self._executor, self._format, self._marks = executor, format, marks
         self._surveyor = executor.beside_files()
-        self._piece_bytes = PIECE_BYTES
+        self._piece_bytes = REMOTE_PIECE_BYTES if executor.remote else PIECE_BYTES
         self._eager = eager
 
     def tasks(self, inputs: Iterable[Input | InputError]) -> Iterator[list[Piece] | None]:
