@@ -12,7 +12,7 @@ $(FRAMEWORKS_VENV)/.ready: pyproject.toml
 
 # `make test` skips the tests of a framework that is not installed. Here that is a failure.
 test-frameworks: $(FRAMEWORKS_VENV)/.ready
-	REQUIRE_FRAMEWORKS=1 $(FRAMEWORKS_VENV)/bin/pytest -q tests/integrations tests/tools
+	REQUIRE_FRAMEWORKS=1 $(FRAMEWORKS_VENV)/bin/pytest -q tests/integrations tests/tools tests/evals/test_adk.py
 	$(FRAMEWORKS_VENV)/bin/mypy --cache-dir $(FRAMEWORKS_VENV)/mypy --follow-imports silent src/groundtrace/integrations
 
 $(GUARD_PEER_VENV)/.ready: pyproject.toml
