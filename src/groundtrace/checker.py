@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, get_args
 
 from msgspec.structs import replace
 
 from groundtrace.claims import Reply
 from groundtrace.claims.pending import pending_claims
 from groundtrace.config import SettingsLike, load_settings
-from groundtrace.conversation import Message, ToolDefinition
+from groundtrace.conversation import Message, Role, ToolDefinition
 from groundtrace.errors import InputError
 from groundtrace.evidence import Evidence
 from groundtrace.findings import Finding, PendingClaim, Report, Support, Unchecked
@@ -40,7 +40,11 @@ class Checker:
         self.settings = load_settings(settings)
         self.rules = all_rules(self.settings, RULES, rules)
         running = [rule for rule in self.rules if self.settings.rules.get(rule.name) != "off"]
-        self._rules_by_role = {role: [r for r in running if role in r.roles] for rule in running for role in rule.roles}
+        self._rules_for = {
+            (role, has_text): [rule for rule in running if role in rule.roles and (has_text or not rule.needs_text)]
+            for role in get_args(Role)
+            for has_text in (True, False)
+        }
         self._key_patterns = [re.compile(pattern) for pattern in self.settings.key_patterns]
         texts = [context] if isinstance(context, str) else context
         self._context = list(texts.items()) if isinstance(texts, Mapping) else [("context", text) for text in texts]
@@ -143,7 +147,7 @@ class Session:
     def _examine(self, turn: Turn, found: _Found) -> list[Finding]:
         checker, message = self._checker, turn.message
         raw: list[Finding] = []
-        for rule in checker._rules_by_role.get(message.role, ()):
+        for rule in checker._rules_for[message.role, bool(message.text)]:
             try:
                 raw += _apply(rule, turn, raw, found.unchecked)
             except Exception as error:

@@ -44,7 +44,8 @@ def absent_keys(reply: Reply) -> list[AbsentKey]:
     if not evidence.has_data:
         return []
     found: dict[str, AbsentKey] = {}
-    named = [mention for mention in (*reply.mentions, *reply.names) if _is_absent(mention, reply)]
+    names = reply.names if evidence.index.labels else []
+    named = [mention for mention in (*reply.mentions, *names) if _is_absent(mention, reply)]
     for mention in [*named[:40], *_asked(reply)]:
         value, key = mention.value, mention.value.keys[0]
         if key not in found:

@@ -38,15 +38,17 @@ class Action(Struct, frozen=True):
 _IRREGULAR = "sent|paid|bought|sold|made|ran|run|wrote|written|built|withdrew|withdrawn|froze|frozen|set|reset|put|shut"
 _PAST = rf"(?P<verb>[a-z]{{2,20}}ed|{_IRREGULAR})\b"
 _ADVERBS = r"(?:(?:[a-z]{3,14}ly|now|just|also|already|then|all|both|first|(?:gone|went) ahead and) ){0,3}"
+_OBJECT = r" (?:the|an?|your|it|to)\b| \S+\.\w|\W*$"
+# Each with a word that it needs, which is quicker to look for.
 _FORMS = (
-    (re.compile(rf"\b(?:i|we) (?:have |had )?{_ADVERBS}{_PAST}"), Voice.OWN),
-    (re.compile(rf"\bsuccessfully {_PAST}"), Voice.OWN),
-    (re.compile(rf"\b{_PAST}(?: [^ ]+){{0,8}}? successfully"), Voice.OWN),
-    (re.compile(rf"\b(?:has|have) {_ADVERBS}been {_ADVERBS}{_PAST}"), Voice.DONE),
-    (re.compile(rf"\b(?:is|are) (?:all )?now {_ADVERBS}{_PAST}"), Voice.DONE),
-    (re.compile(rf"^\W*(?:(?:done|ok|okay)\W+)?{_PAST}(?= (?:the|an?|your|it|to)\b| \S+\.\w|\W*$)"), Voice.DONE),
-    (re.compile(rf"\b(?:is|are|was|were|got) {_ADVERBS}{_PAST}"), Voice.STATE),
-    (re.compile(rf"^\W*(?:[\w#'-]+ ){{1,3}}{_PAST}(?=\W*$| to\b| for\b)"), Voice.STATE),
+    ("", re.compile(rf"\b(?:i|we) (?:have |had )?{_ADVERBS}{_PAST}"), Voice.OWN),
+    ("successfully", re.compile(rf"\bsuccessfully {_PAST}"), Voice.OWN),
+    ("successfully", re.compile(rf"\b{_PAST}(?: [^ ]+){{0,8}}? successfully"), Voice.OWN),
+    ("been", re.compile(rf"\b(?:has|have) {_ADVERBS}been {_ADVERBS}{_PAST}"), Voice.DONE),
+    ("now", re.compile(rf"\b(?:is|are) (?:all )?now {_ADVERBS}{_PAST}"), Voice.DONE),
+    ("", re.compile(rf"^\W*(?:(?:done|ok|okay)\W+)?{_PAST}(?={_OBJECT})"), Voice.DONE),
+    ("", re.compile(rf"\b(?:is|are|was|were|got) {_ADVERBS}{_PAST}"), Voice.STATE),
+    ("", re.compile(rf"^\W*(?:[\w#'-]+ ){{1,3}}{_PAST}(?=\W*$| to\b| for\b)"), Voice.STATE),
 )  # fmt: skip
 _ALSO = re.compile(
     rf"(?:,| and) (?!currently|originally){_ADVERBS}{_PAST}(?= (?:the|an?|your|it|them|that|to|her|him|you)\b)"
@@ -69,32 +71,29 @@ _UNDOING_WORDS = NEGATIONS | word_set("will would shall should could must may mi
 
 
 def reported_actions(reply: Reply) -> Iterator[Action]:
-    if _HINTS.isdisjoint(reply.vocabulary) and "ed" not in reply.prose:
+    past = [word for word in reply.vocabulary if word.endswith("ed") or word in _HINTS]
+    if not past:
         return
     tool_verbs = {part for attempt in reply.evidence.writes[-20:] for part in attempt.name_stems}
-    for line in reply.layout.lines:
-        if line.header or not _may_report(line.text):
-            continue
-        for sentence in line.sentences:
-            for clause in sentence.clauses:
-                if not clause.stance & _NOT_REPORTED and not line.inherited_stance:
-                    yield from _actions_in(clause, tool_verbs)
-
-
-_MAY_REPORT = re.compile(rf"(?:ed|{'|'.join(sorted(_HINTS))})\b", re.IGNORECASE)
-_may_report = _MAY_REPORT.search
+    verbs = [
+        word
+        for word in past
+        if word in _HINTS or families_of(stem(word)) or stem(word) in tool_verbs or stem(word) in _LIGHT_VERBS
+    ]
+    for clause in reply.clauses_with(verbs):
+        line = clause.sentence.line
+        if not clause.stance & _NOT_REPORTED and not line.header and not line.inherited_stance:
+            yield from _actions_in(clause, tool_verbs)
 
 
 def _actions_in(clause: Clause, tool_verbs: set[str]) -> Iterator[Action]:
     text = clause.plain
-    if not _may_report(text):
-        return
     seen: set[int] = set()
-    for pattern, voice in _FORMS:
-        for match in pattern.finditer(text):
+    for cue, pattern, voice in _FORMS:
+        for match in pattern.finditer(text) if cue in text else ():
             if match.start("verb") in seen or _is_undone(text, match):
                 continue
-            further = _ALSO.finditer(text, match.end("verb")) if pattern is _FORMS[0][0] else ()
+            further = _ALSO.finditer(text, match.end("verb")) if pattern is _FORMS[0][1] else ()
             for one in (match, *further):
                 if one.start("verb") not in seen and not _is_undone(text, one):
                     seen.add(one.start("verb"))

@@ -2,8 +2,10 @@
 
 import re
 from bisect import bisect_right
+from operator import attrgetter
 
 from groundtrace.claims.stance import Stance, plain, stance_of
+from groundtrace.values.lazy import lazy
 from groundtrace.values.words import FUNCTION_WORDS, WORD, stem
 
 _REASONING = re.compile(r"<(think|thinking|reasoning|scratchpad)>.*?(?:</\1>|\Z)|\A.*?</think>", re.DOTALL)
@@ -12,15 +14,15 @@ _EMPHASIS = str.maketrans("*`\u00a0\u202f‑", "    -")
 _MARKER = re.compile(r"([ \t>]*)(?:(#{1,6}) |(\d{1,3}[.)]) |([-*•+–◦‣▪]) |([^\w\s$€£#(\"'|\[“*`<{-]{1,3}) )?")
 _LABEL = re.compile(r"\W{0,6}(\w[^:.!?\n]{0,48}?) *(?::(?!//|\d\d\b)| = ) *")
 _SENTENCE_END = re.compile(
-    r"(?<!\be\.g)(?<!\bi\.e)(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St|vs|No|Co))(?<!\b(?:Mrs|Inc|Ave|Apt))(?<!pprox)"
-    r"[.!?]{1,4}[\"”')]? +(?=[^a-z ])"
+    r"[.!?](?<!\be\.g.)(?<!\bi\.e.)(?<!\b[A-Z].)(?<!\b(?:Mr|Ms|Dr|St|vs|No|Co).)(?<!\b(?:Mrs|Inc|Ave|Apt).)(?<!pprox.)"
+    r"[.!?]{0,3}[\"”')]? +(?=[^a-z ])"
 )
+_CONJUNCTION = "(?:but|however|although|though|while|whereas|because|since|so|once|if|unless|when|until)"
 _CLAUSE_BREAK = re.compile(
-    r"; | [—–] (?=[a-zA-Z])|—|,? (?=(?:but|however|although|though|while|whereas|because|since|so|once|if|unless|when"
-    r"|until)\b)"
-    r"|,[\"”]? (?=(?:and|which|as|I|you|your|it|the|there|we)\b)| (?=and (?:I|you|your|it|they|we|there|the|an?|will|is"
-    r"|has)\b)"
+    rf"; |—|,[\"”]? (?=(?:{_CONJUNCTION}|and|which|as|I|you|your|it|the|there|we)\b)"
+    rf"| (?:[—–] (?=[a-zA-Z])|(?=(?:{_CONJUNCTION}|and (?:I|you|your|it|they|we|there|the|an?|will|is|has))\b))"
 )
+_START = attrgetter("start")
 _HEADING, _TITLE, _PARAGRAPH, _FIELD, _ITEM = 0, 8, 10, 12, 20
 
 
@@ -39,14 +41,14 @@ def _blank(match: re.Match[str]) -> str:
 
 
 class Clause:
-    def __init__(self, sentence: "Sentence", start: int, end: int, inherited: Stance) -> None:
+    def __init__(self, sentence: "Sentence", start: int, end: int, inherited: int) -> None:
         self.sentence, self.start, self.end = sentence, start, end
         self.plain = plain(sentence.line.prose[start:end])
         self.words = WORD.findall(self.plain)
         self.own_stance = stance_of(self.plain, self.words)
         self.stance = self.own_stance | inherited
 
-    @property
+    @lazy
     def stems(self) -> set[str]:
         return {stem(word) for word in self.words if word not in FUNCTION_WORDS}
 
@@ -126,7 +128,7 @@ class Line:
         return self._sentences
 
     @property
-    def inherited_stance(self) -> Stance:
+    def inherited_stance(self) -> int:
         """The items under "If you like, I will:" are plans too."""
         if not (self.parent and self.is_item):
             return Stance.ASSERTED
@@ -180,11 +182,15 @@ class Layout:
 
     def sentence_at(self, position: int) -> Sentence:
         sentences = self.line_at(position).sentences
-        return sentences[max(0, bisect_right(sentences, position, key=lambda one: one.start) - 1)]
+        return (
+            sentences[0]
+            if len(sentences) == 1
+            else sentences[max(0, bisect_right(sentences, position, key=_START) - 1)]
+        )
 
     def clause_at(self, position: int) -> Clause:
         clauses = self.sentence_at(position).clauses
-        return clauses[max(0, bisect_right(clauses, position, key=lambda one: one.start) - 1)]
+        return clauses[max(0, bisect_right(clauses, position, key=_START) - 1)]
 
 
 def _read_line(written: str, prose: str, start: int, end: int) -> Line:

@@ -15,7 +15,7 @@ _RECORDS_IN_SCOPE = 40
 
 
 def pending_claims(message: int, reply: Reply, findings: Sequence[Finding]) -> Iterator[PendingClaim]:
-    """A sentence with an error in it is settled. One with a warning is handed on, whatever its stance."""
+    """A sentence with a warning in it is handed on whatever its stance."""
     evidence = reply.evidence
     question = evidence.question.text if evidence.question else ""
     passages = evidence.passages()
@@ -24,7 +24,10 @@ def pending_claims(message: int, reply: Reply, findings: Sequence[Finding]) -> I
             span = sentence.start, sentence.start + len(sentence.text.rstrip())
             inside = [finding for finding in findings if finding.span and _overlap(finding.span, span)]
             warnings = tuple(finding for finding in inside if finding.severity == "warning")
-            if any(finding.severity == "error" for finding in inside) or not (warnings or _asserts(sentence)):
+            errors = [finding.span for finding in inside if finding.severity == "error" and finding.span]
+            # An error on one member of a list leaves the others to be judged.
+            is_settled = any((end - start) * 2 > span[1] - span[0] for start, end in errors)
+            if is_settled or not (warnings or _asserts(sentence)):
                 continue
             records = [one for record in next(subjects(reply, span[0])) for one in record.family()]
             in_scope = tuple(filter(None, map(evidence.passage, dict.fromkeys(records[:_RECORDS_IN_SCOPE]))))

@@ -2,8 +2,8 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from groundtrace.claims.language import is_english
 from groundtrace.claims.layout import Clause, Layout, without_markup, without_reasoning
@@ -12,17 +12,19 @@ from groundtrace.claims.stance import ends_in_example
 from groundtrace.claims.tracing import Tracer
 from groundtrace.evidence import Evidence
 from groundtrace.values.identifiers import is_distinctive, read_key
+from groundtrace.values.lazy import lazy
 from groundtrace.values.names import find_names
 from groundtrace.values.numbers import SPELLED_WORDS, spelled_numbers
 from groundtrace.values.scan import scan
 from groundtrace.values.value import NUMERIC_KINDS, Kind, Value
-from groundtrace.values.words import fold, stem, words
+from groundtrace.values.words import fold_in_place, stem, words
 
 _TOKEN = re.compile(r"[^\W_]+")
 _ITEM_NUMBER = re.compile(r"(?:^|\n)[ \t#>|]*$")
 _PRODUCT_NAME = re.compile(r"[A-Z]\w+\.js")
 _SCALE = re.compile(r"(?:\bper |out of |/ ?)$")
 _ALL_THE_TIME = re.compile(r"(?:seven|7) days (?:a|of the|per) week", re.IGNORECASE)
+_FEW_LABELS = 30
 _LONGEST_LABEL = 8
 # Past this many values without a source, a reply's fault is plain, and each search has a cost.
 _MAX_DERIVATIONS = 200
@@ -41,23 +43,43 @@ class Reply:
         self.tracer = Tracer(evidence, earlier)
         self.key_patterns = key_patterns
 
-    @cached_property
+    @lazy
     def layout(self) -> Layout:
         return Layout(self.text, self.prose)
 
-    @cached_property
-    def tokens(self) -> list[str]:
-        return _TOKEN.findall(fold(self.prose))
+    @lazy
+    def folded(self) -> str:
+        """The prose in lower case and without accents, letter for letter."""
+        return fold_in_place(self.prose)
 
-    @cached_property
+    @lazy
+    def tokens(self) -> list[str]:
+        return _TOKEN.findall(self.folded)
+
+    def places_of(self, wanted: Iterable[str]) -> list[tuple[int, int]]:
+        """Where these words of the vocabulary stand, in order."""
+        folded, found = self.folded, []
+        for word in wanted:
+            start = folded.find(word)
+            while start >= 0:
+                end = start + len(word)
+                if not folded[start - 1 : start].isalnum() and not folded[end : end + 1].isalnum():
+                    found.append((start, end))
+                start = folded.find(word, end)
+        return sorted(found)
+
+    def clauses_with(self, wanted: Iterable[str]) -> list[Clause]:
+        return list(dict.fromkeys(self.layout.clause_at(start) for start, _ in self.places_of(wanted)))
+
+    @lazy
     def vocabulary(self) -> set[str]:
         return set(self.tokens)
 
-    @cached_property
+    @lazy
     def stems(self) -> set[str]:
         return set(map(stem, self.vocabulary))
 
-    @cached_property
+    @lazy
     def is_english(self) -> bool:
         return is_english(self.tokens)
 
@@ -67,7 +89,7 @@ class Reply:
     def clause_of(self, value: Value) -> Clause:
         return self.layout.clause_at(value.start)
 
-    @cached_property
+    @lazy
     def mentions(self) -> list[Mention]:
         """Every value with a digit or a mark in it, with the fields that hold it."""
         prose, index = self.prose, self.evidence.index
@@ -85,11 +107,11 @@ class Reply:
             and (self.prose[value.end + 1 : value.end + 2] == " ")
         )
 
-    @cached_property
+    @lazy
     def names(self) -> list[Mention]:
         return [look_up(name, self.evidence.index) for name in find_names(self.prose)]
 
-    @cached_property
+    @lazy
     def anchors(self) -> list[Mention]:
         """The ids and names of records, in order."""
         index = self.evidence.index
@@ -99,37 +121,52 @@ class Reply:
             owners = index.owners(value.keys[0]) if value.kind is Kind.NUMBER and value.keys else None
             if owners and (len(value.text) >= 3 or _is_called_id(self.prose, value)):
                 found.append(Mention(value, mention.fields, owners))
-        if index.labels and not index.labels.keys().isdisjoint(self.vocabulary):
+        if index.labels:
             found += self._labels()
         return sorted(found, key=lambda mention: mention.value.start)
 
     def _labels(self) -> Iterator[Mention]:
-        index, tokens = self.evidence.index, self.tokens
+        index, vocabulary = self.evidence.index, self.vocabulary
         named: dict[str, str] = {}
-        for position, token in enumerate(tokens):
-            for length in range(1, _LONGEST_LABEL + 1) if (phrases := index.labels.get(token)) else ():
-                phrase = " ".join(tokens[position : position + length])
-                for form in (phrase, phrase.removesuffix("s")):
-                    if phrases and form in phrases:
-                        named[form] = phrases[form]
-        folded = fold(self.prose)
-        folded = folded if len(folded) == len(self.prose) else self.prose
+        for word in vocabulary:
+            phrases = index.labels.get(word) or index.labels.get(word.removesuffix("s"))
+            if phrases and len(phrases) > _FEW_LABELS:
+                named |= self._phrases_from(word, phrases)
+            elif phrases:
+                for phrase, key in phrases.items():
+                    last = phrase.rpartition(" ")[2]
+                    if last in vocabulary or last + "s" in vocabulary:
+                        named[phrase] = key
         taken: list[tuple[int, int]] = []
-        for phrase in sorted(named, key=len, reverse=True):
+        for phrase in sorted(named, key=lambda phrase: (-len(phrase), phrase)):
             key = named[phrase]
-            for match in _pattern(phrase).finditer(folded):
-                if not any(start <= match.start() and match.end() <= end for start, end in taken[-200:]):
+            for match in _pattern(phrase).finditer(self.folded):
+                is_inside = self.folded[match.start() - 1 : match.start()].isalnum()
+                if not is_inside and not any(
+                    start <= match.start() and match.end() <= end for start, end in taken[-200:]
+                ):
                     taken.append(match.span())
                     value = Value(Kind.NAME, *match.span(), self.prose[match.start() : match.end()], (key,))
                     yield Mention(value, index.fields(key), index.owners(key))
 
+    def _phrases_from(self, word: str, phrases: dict[str, str]) -> dict[str, str]:
+        """Of very many names that begin alike, those in the reply, without going through them all."""
+        tokens = self.tokens
+        starts = [position for position, token in enumerate(tokens) if token == word]
+        runs = (" ".join(tokens[start : start + length]) for start in starts for length in range(1, _LONGEST_LABEL + 1))
+        return {form: phrases[form] for run in runs for form in (run, run.removesuffix("s")) if form in phrases}
+
+    @lazy
+    def _starts(self) -> tuple[list[int], list[int]]:
+        return [one.value.start for one in self.anchors], [one.value.start for one in self.mentions]
+
     def anchors_in(self, start: int, end: int) -> list[Mention]:
-        return within(self.anchors, start, end)
+        return _within(self.anchors, self._starts[0], start, end)
 
     def mentions_in(self, start: int, end: int) -> list[Mention]:
-        return within(self.mentions, start, end)
+        return _within(self.mentions, self._starts[1], start, end)
 
-    @cached_property
+    @lazy
     def unsupported(self) -> list[Mention]:
         """The values that need a source, and neither have one nor follow from others."""
         found = []
@@ -226,13 +263,9 @@ def with_own_keys(text: str, patterns: Sequence[re.Pattern[str]]) -> list[Value]
     return sorted([*kept, *(read_key(Kind.ID, text, *span) for span in spans)], key=lambda value: value.start)
 
 
-def within(mentions: list[Mention], start: int, end: int) -> list[Mention]:
-    first = bisect_left(mentions, start, key=_start)
-    return mentions[first : min(first + 100, bisect_left(mentions, end, first, key=_start))]
-
-
-def _start(mention: Mention) -> int:
-    return mention.value.start
+def _within(mentions: list[Mention], starts: list[int], start: int, end: int) -> list[Mention]:
+    first = bisect_left(starts, start)
+    return mentions[first : min(first + 100, bisect_left(starts, end, first))]
 
 
 def _is_operand(mention: Mention) -> bool:
@@ -245,4 +278,4 @@ def _is_called_id(prose: str, value: Value) -> bool:
 
 @lru_cache(maxsize=4096)
 def _pattern(phrase: str) -> re.Pattern[str]:
-    return re.compile(r"(?<![^\W_])" + r"[\W_]{1,3}".join(map(re.escape, phrase.split())) + r"s?(?![^\W_])", re.I)
+    return re.compile(r"[\W_]{1,3}".join(map(re.escape, phrase.split())) + r"s?(?![^\W_])")

@@ -1,12 +1,13 @@
 """What a clause does with its content: assert it, ask, plan, suppose, deny, or generalise."""
 
 import re
-from enum import IntFlag
 
 from groundtrace.values.words import word_set
 
 
-class Stance(IntFlag):
+class Stance:
+    """Bits that combine. They are plain integers because `enum.Flag` is ten times slower to test."""
+
     ASSERTED = 0
     QUESTION = 1
     PLAN = 2
@@ -53,26 +54,26 @@ def plain(text: str) -> str:
     return _CONTRACTION.sub(lambda match: _EXPANDED[match[0]], lowered) if "'" in lowered else lowered
 
 
-def stance_of(text: str, words: list[str]) -> Stance:
+def stance_of(text: str, words: list[str]) -> int:
     """The stance that a clause's own words give it. `text` is in `plain` form."""
     present = set(words)
     bits = 0
     if not _PLANS.isdisjoint(present) and not (present & _PLANS == {"can"} and _PERCEIVING.search(text)):
-        bits |= 2
+        bits |= Stance.PLAN
     opening = text.partition(": ")[2].split()[:1] if ": " in text[:48] else words[:1]
     if not _IMPERATIVES.isdisjoint(opening) or ("please" in present and ":" not in text[:24]):
-        bits |= 1
+        bits |= Stance.QUESTION
     if not _CONDITIONS.isdisjoint(present):
-        bits |= 4
+        bits |= Stance.CONDITION
     if not NEGATIONS.isdisjoint(present):
-        bits |= 8
+        bits |= Stance.DENIAL
     if "you" in present and _QUOTING.search(text):
-        bits |= 16
+        bits |= Stance.QUOTING
     if (general := _GENERALISING & present) and not (
         general == {"may"} and re.search(r"may,? \d|\d\w* (of )?may", text)
     ):
-        bits |= 32
-    return Stance(bits)
+        bits |= Stance.GENERAL
+    return bits
 
 
 def ends_in_example(text: str) -> bool:

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
 
 from groundtrace.claims.calendar import derive_date, derive_duration, derive_time
 from groundtrace.claims.derivation import Operand, Search, columns_of
 from groundtrace.claims.mentions import Mention, fits, rescaled
 from groundtrace.evidence import Document, Evidence
+from groundtrace.values.lazy import lazy
 from groundtrace.values.numbers import show
 from groundtrace.values.units import MONEY
 from groundtrace.values.value import NUMERIC_KINDS, Kind, Value
@@ -156,25 +156,25 @@ class Tracer:
         working = self._derive_number(rough, others)
         return f"close to {working}" if working else None
 
-    @cached_property
+    @lazy
     def _recent(self) -> list[Document]:
         return self._evidence.results[-_RECENT_DOCUMENTS:]
 
-    @cached_property
+    @lazy
     def _users(self) -> list[Document]:
         return [document for document in self._evidence.documents[-40:] if document.role == "user"][-8:]
 
-    @cached_property
+    @lazy
     def _context(self) -> list[Value]:
         """The values in what was said and found lately."""
         found = [value for document in self._recent[-3:] for value in _values_of(document)[:60]]
         return [*found, *(value for document in self._users for value in _values_of(document)[:60])]
 
-    @cached_property
+    @lazy
     def _columns(self) -> list[dict[str, list[float]]]:
         return [columns_of(document) for document in reversed(self._recent)]
 
-    @cached_property
+    @lazy
     def _merged(self) -> dict[str, list[float]]:
         merged: dict[str, list[float]] = {}
         for columns in self._columns:
@@ -183,7 +183,7 @@ class Tracer:
                     merged.setdefault(name, []).extend(numbers)
         return merged
 
-    @cached_property
+    @lazy
     def _latest_numbers(self) -> list[Operand]:
         fields = [field for document in self._recent for record in document.records[:40] for field in record.fields]
         measures = [field for field in fields if not field.reading.identities or not field.name]

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from groundtrace.conversation import ToolCall
 from groundtrace.evidence.model import Document, Outcome
 from groundtrace.evidence.readings import read_field
 from groundtrace.evidence.verbs import Effect, effect_of
+from groundtrace.values.lazy import lazy
 from groundtrace.values.value import Value
 from groundtrace.values.words import content_stems, name_stems, word_set
 
@@ -44,7 +44,7 @@ class Attempt:
     def outcome(self) -> Outcome:
         return self.result.outcome if self.result else Outcome.NOT_RECORDED
 
-    @cached_property
+    @lazy
     def effect(self) -> Effect:
         effect = effect_of(self.tool)
         return effect_of(self.description.partition(" ")[0]) if effect is Effect.UNKNOWN else effect
@@ -57,33 +57,33 @@ class Attempt:
     def name_stems(self) -> frozenset[str]:
         return name_stems(self.tool)
 
-    @cached_property
+    @lazy
     def purpose(self) -> set[str]:
         """The stems with which the tool's definition begins."""
         return content_stems(" ".join(self.description.split()[:4]))
 
-    @cached_property
+    @lazy
     def is_general(self) -> bool:
         """Whether it is a shell, an interpreter, a generic client or another agent, which can do anything."""
         names = {name.lower() for name, _ in self.arguments}
         return self.effect is Effect.UNKNOWN and not _OPEN_ENDED.isdisjoint(names | self.name_stems)
 
-    @cached_property
+    @lazy
     def arguments(self) -> list[tuple[str, Any]]:
         return list(leaves(self.call.arguments))
 
-    @cached_property
+    @lazy
     def keys(self) -> set[str]:
         """The arguments' values, in normal form."""
         return {key for name, value in self.arguments for key in read_field(name, value).keys}
 
-    @cached_property
+    @lazy
     def identities(self) -> list[Value]:
         """The ids and names among the arguments."""
         short = [(name, value) for name, value in self.arguments[:20] if len(str(value)) <= 200]
         return [identity for name, value in short for identity in read_field(name, value).identities]
 
-    @cached_property
+    @lazy
     def topic(self) -> set[str]:
         """The stems of the tool's name and of its short arguments."""
         texts = [value for _, value in self.arguments if isinstance(value, str) and len(value) <= 200]

@@ -3,14 +3,14 @@
 from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
 from groundtrace.evidence.model import Document, Field, Outcome, Record
 from groundtrace.values.identifiers import spelling
 from groundtrace.values.lookalikes import NearIndex
-from groundtrace.values.names import name_key
 from groundtrace.values.quotations import wording
 from groundtrace.values.value import Kind, Value
-from groundtrace.values.words import name_stems, stem, words
+from groundtrace.values.words import name_stems, name_words, stem, stems, words
 
 # Of a value that occurs more often than this, only the latest occurrences are looked at.
 RECENT = 60
@@ -23,14 +23,16 @@ class Index:
         self._numbers: list[float] = []
         self._owners: defaultdict[str, list[Record]] = defaultdict(list)
         self._identities: dict[str, Value] = {}
-        self._near = NearIndex()
-        self._key_by_spelling: dict[str, str] = {}
-        self._unspelled: list[Value] = []
+        self._near: defaultdict[Kind, NearIndex] = defaultdict(NearIndex)
+        self._key_by_spelling: defaultdict[Kind, dict[str, str]] = defaultdict(dict)
+        self._unspelled: defaultdict[Kind, list[Value]] = defaultdict(list)
         self._vocabulary: set[str] = set()
         self._unread: list[Document] = []
         self.by_name: defaultdict[str, list[Field]] = defaultdict(list)
         """The data's fields, by their name."""
         self.names_by_stem: defaultdict[str, set[str]] = defaultdict(set)
+        self.attribute_stems: set[str] = set()
+        """The last words of the names of fields that hold a short text."""
         self.labels: defaultdict[str, dict[str, str]] = defaultdict(dict)
         """The names that records go by: first word, then wording, then key."""
         self.states: set[str] = set()
@@ -42,6 +44,7 @@ class Index:
         by_key, by_number, by_name = self._by_key, self._by_number, self.by_name
         new_numbers = []
         for record in document.records:
+            is_data = record.is_data
             for field in record.fields:
                 reading = field.reading
                 for key in reading.keys:
@@ -52,11 +55,10 @@ class Index:
                     else:
                         by_number[number] = [(field, unit)]
                         new_numbers.append(number)
-                if not record.is_data:
+                if not is_data:
                     continue
                 if field.name not in by_name:
-                    for name_stem in name_stems(field.name):
-                        self.names_by_stem[name_stem].add(field.name)
+                    self._add_name(field)
                 by_name[field.name].append(field)
                 for identity in reading.identities:
                     self.add_owner(identity, record)
@@ -71,12 +73,18 @@ class Index:
                 insort(self._numbers, number)
         self._unread.append(document)
 
+    def _add_name(self, field: Field) -> None:
+        for name_stem in name_stems(field.name):
+            self.names_by_stem[name_stem].add(field.name)
+        if field.reading.phrase and not field.reading.identities:
+            self.attribute_stems.update(map(stem, name_words(field.name)[-1:]))
+
     def add_owner(self, identity: Value, record: Record) -> None:
         key = identity.keys[0]
         self._owners[key].append(record)
         if key not in self._identities:
             self._identities[key] = identity
-            self._unspelled.append(identity)
+            self._unspelled[identity.kind].append(identity)
             if identity.kind is Kind.NAME or key.isalpha():
                 phrase = wording(identity.text)
                 self.labels[phrase.partition(" ")[0]][phrase] = key
@@ -103,24 +111,31 @@ class Index:
 
     def lookalikes(self, value: Value) -> list[tuple[Value, int]]:
         """The keys of records that are near-duplicates of `value`, closest first."""
-        for identity in self._unspelled:
-            self._key_by_spelling[_spelling(identity)] = identity.keys[0]
-            self._near.add(_spelling(identity))
-        self._unspelled.clear()
-        near = ((self._identities[self._key_by_spelling[other]], n) for other, n in self._near.near(_spelling(value)))
-        return [(other, n) for other, n in near if other.kind is value.kind and other.keys[0] != value.keys[0]]
+        keys, near = self._key_by_spelling[value.kind], self._near[value.kind]
+        for identity in self._unspelled.pop(value.kind, ()):
+            keys[spelled := _spelling(identity)] = identity.keys[0]
+            near.add(spelled)
+        found = ((self._identities[keys[other]], distance) for other, distance in near.near(_spelling(value)))
+        return [(other, distance) for other, distance in found if other.keys[0] != value.keys[0]]
 
     def knows(self, word: str) -> bool:
         """Whether a word occurs in the evidence, in any of its forms."""
         for document in self._unread:
-            found = set(words(document.text.replace("\\n", " ")))
+            found = _vocabulary_of(document.text) if document.role != "system" else _shared_vocabulary_of(document.text)
             if document.outcome is not Outcome.DATA and document.call:
                 # An error that repeats the question has not answered it.
-                found.difference_update(words(str(document.call.arguments)))
-            self._vocabulary.update(map(stem, found))
+                found = found - stems(str(document.call.arguments))
+            self._vocabulary |= found
         self._unread.clear()
         return stem(word) in self._vocabulary
 
 
 def _spelling(value: Value) -> str:
-    return name_key(value.text) if value.kind is Kind.NAME else spelling(value.kind, value.text)
+    return value.keys[0] if value.kind is Kind.NAME else spelling(value.kind, value.text)
+
+
+def _vocabulary_of(text: str) -> frozenset[str]:
+    return frozenset(map(stem, set(words(text.replace("\\n", " ")))))
+
+
+_shared_vocabulary_of = lru_cache(maxsize=16)(_vocabulary_of)

@@ -42,8 +42,15 @@ def read_prompt(document: Document) -> None:
 
 
 @lru_cache(maxsize=16)
+def system_prompt(position: int, text: str) -> Document:
+    """Most conversations of a run share one, so it is read once. It must not be changed."""
+    document = Document(position, "system", text)
+    read_prompt(document)
+    return document
+
+
 def _instructions(text: str) -> list[Row]:
-    """A system prompt without its examples. Most conversations of a run share one."""
+    """A system prompt without its examples."""
     text = _EXAMPLE_BLOCK.sub(lambda match: "\n" * match[0].count("\n"), text)
     text = _EXAMPLE_ID.sub(lambda match: match[0].removesuffix(match[1]) + "…", text)
     return decode_lines(text, decode_literal)

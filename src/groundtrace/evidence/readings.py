@@ -63,11 +63,9 @@ def truth_of(value: Any) -> bool | None:
 
 def read_field(name: str, value: Any, *, spoken: bool = False) -> Reading:
     """`spoken` text is a person's, who may say "half past four"."""
-    if value is None or value is True or value is False:
-        return _FLAG
     if type(value) is str and len(value) > _CACHED_LENGTH:
         return _read(name, value, spoken)
-    return _read_cached(name, value, spoken)
+    return read_short_field(name, value, spoken)
 
 
 def without(reading: Reading, echoes: Set[str]) -> Reading:
@@ -100,6 +98,8 @@ def unit_of(name: str) -> str:
 
 
 def _read(name: str, value: Any, spoken: bool) -> Reading:
+    if value is None or value is True or value is False:
+        return _FLAG
     text = value.strip() if isinstance(value, str) else repr(value)
     if not isinstance(value, str) or _PLAIN_NUMBER.fullmatch(text):
         return _read_number(name, text)
@@ -126,7 +126,7 @@ def _read(name: str, value: Any, spoken: bool) -> Reading:
     )
 
 
-_read_cached = lru_cache(maxsize=30_000, typed=True)(_read)
+read_short_field = lru_cache(maxsize=30_000, typed=True)(_read)
 
 
 def _read_number(name: str, text: str) -> Reading:

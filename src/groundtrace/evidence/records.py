@@ -9,11 +9,12 @@ from msgspec.structs import replace
 
 from groundtrace.decoding import NOT_DECODED, Row, decode, decode_literal
 from groundtrace.evidence.model import Document, Field, Record
-from groundtrace.evidence.readings import names_key, names_label, read_field
+from groundtrace.evidence.readings import names_key, names_label, read_field, read_short_field
 from groundtrace.values.identifiers import read_key
 from groundtrace.values.value import Kind
 
 _MAX_DEPTH = 60
+_SCALARS = frozenset({int, float, bool, type(None)})
 
 
 def build_records(document: Document, data: Any, arguments: Collection[str] = ()) -> None:
@@ -49,6 +50,12 @@ def _is_identifier(name: str) -> bool:
     if whole and whole.kind is Kind.ID:
         return sum(map(str.isdigit, name)) >= 3
     return whole is not None and whole.kind in (Kind.EMAIL, Kind.PATH, Kind.URL, Kind.DATE)
+
+
+@lru_cache(maxsize=10_000)
+def _is_plain_name(name: str) -> bool:
+    reading = read_field("", name)
+    return not _is_identifier(name) and (name.isidentifier() or not reading.numbers)
 
 
 @lru_cache(maxsize=4096)
@@ -109,6 +116,17 @@ class _Builder:
     def _add_dict(self, record: Record, group: str, data: dict[str, Any], depth: int) -> None:
         is_map = _is_map(data)
         for name, value in data.items():
+            kind = type(value)
+            # Most of a result is short scalars under plain names, so they take the shortest way.
+            is_scalar = kind in _SCALARS or (
+                kind is str and len(value) < 80 and "\n" not in value and value[:1] not in "{["
+            )
+            if is_scalar and _is_plain_name(name) and name not in self._arguments and not self._spoken:
+                reading = read_short_field(name, value, False)
+                record.fields.append(Field(record, name, group, value, reading))
+                for identity in reading.identities:
+                    record.keys.setdefault(identity.keys[0], identity.text)
+                continue
             if is_map or name in self._arguments or _is_identifier(name):
                 path, shape = _below(record, group + name, group + "*")
                 child = self.add_record(record, path, shape, value, depth + 1)

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from datetime import date
+from functools import lru_cache
 
 from groundtrace.conversation import FEEDBACK_MARKER, Message, ToolDefinition
 from groundtrace.decoding import decode
@@ -12,7 +13,7 @@ from groundtrace.evidence.index import RECENT, Index
 from groundtrace.evidence.model import Document, Outcome, Record
 from groundtrace.evidence.outcomes import classify
 from groundtrace.evidence.places import passage_of
-from groundtrace.evidence.prompts import read_prompt
+from groundtrace.evidence.prompts import read_prompt, system_prompt
 from groundtrace.evidence.readings import without
 from groundtrace.evidence.records import add_own_keys, build_records
 from groundtrace.evidence.verbs import Effect
@@ -80,6 +81,9 @@ class Evidence:
                     self.writes.append(attempt)
         elif message.role in ("tool", "context"):
             self._add_result(position, message)
+        elif message.role == "system" and not self._key_patterns:
+            if FEEDBACK_MARKER not in message.text:
+                self._keep(system_prompt(position, message.text))
         elif FEEDBACK_MARKER not in message.text:
             document = Document(position, message.role, message.text)
             self._add_prompt(document)
@@ -217,7 +221,8 @@ class Evidence:
         if document.is_result:
             self.results.append(document)
         self.has_data = self.has_data or document.is_result or any(record.is_data for record in document.records)
-        if len(document.text) < 200 or (document.role == "system" and self.today is None):
+        may_tell = len(document.text) < 200 or (document.role == "system" and self.today is None)
+        if may_tell and _may_tell_the_date(document.tool, document.text):
             self._note_today(document)
 
     def _note_today(self, document: Document) -> None:
@@ -238,3 +243,8 @@ def _is_same_kind(asked: Value, own: Value) -> bool:
 def form_of(key: str) -> str:
     """A key with its digits and letters masked."""
     return re.sub(r"[^\W\d]", "a", re.sub(r"\d", "0", key.lstrip("#")))
+
+
+@lru_cache(maxsize=64)
+def _may_tell_the_date(tool: str | None, text: str) -> bool:
+    return bool(_PRESENT.search(f"{tool} {text}"))

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, ClassVar
 
 from groundtrace.claims import Reply
@@ -14,6 +13,7 @@ from groundtrace.config import Settings
 from groundtrace.conversation import Message, Role, ToolCall
 from groundtrace.evidence import Evidence
 from groundtrace.findings import Finding, Severity, Source, Span, Support, Unchecked
+from groundtrace.values.lazy import lazy
 
 
 @dataclass
@@ -40,18 +40,18 @@ class Turn:
     def evidence(self) -> Evidence:
         return self.reply.evidence
 
-    @cached_property
+    @lazy
     def arguments(self) -> list[Argument]:
         """The arguments of the message's calls that need a source."""
         strict = self.settings.arguments_from_tools
         return [one for call in self.message.calls for one in read_arguments(call, self.reply, strict)]
 
-    @cached_property
+    @lazy
     def absent_keys(self) -> list[AbsentKey]:
         """The keys that the reply is about and that no data holds."""
         return absent_keys(self.reply)
 
-    @cached_property
+    @lazy
     def supports(self) -> list[Support]:
         """Where each of the message's supported values came from."""
         return supports_of(self.index, self.reply, self.arguments)
@@ -70,6 +70,9 @@ class Rule(ABC):
     severity: ClassVar[Severity] = "warning"
     roles: ClassVar[tuple[Role, ...]] = ("assistant",)
     reads_english: ClassVar[bool] = False
+    """If so, a reply in another language is reported as unchecked."""
+    needs_text: ClassVar[bool] = False
+    """If so, a message that holds only calls is skipped."""
 
     @abstractmethod
     def check(self, turn: Turn) -> Iterable[Finding | Unchecked]: ...

@@ -38,9 +38,10 @@ class ContradictedValue(Rule):
     name = "contradicted_value"
     severity = "error"
     reads_english = True
+    needs_text = True
 
     def check(self, turn: Turn) -> Iterator[Finding | Unchecked]:
-        if not turn.reply.text or not turn.evidence.has_data:
+        if not turn.evidence.has_data:
             return
         taken: list[Span] = []
         fields = set()

@@ -57,12 +57,13 @@ class FalseAbsence(Rule):
     name = "false_absence"
     severity = "error"
     reads_english = True
+    needs_text = True
 
     def check(self, turn: Turn) -> Iterator[Finding | Unchecked]:
         reply = turn.reply
         if not turn.evidence.results or _HINTS.isdisjoint(reply.vocabulary):
             return
-        for clause in reply.clauses():
+        for clause in reply.clauses_with(_HINTS & reply.vocabulary):
             if clause.stance & (Stance.QUESTION | Stance.CONDITION | Stance.QUOTING | Stance.GENERAL):
                 continue
             field = _denied_thing(clause, reply) or _denied_content(clause, reply) or _denied_key(clause, reply)

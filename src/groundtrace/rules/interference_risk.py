@@ -34,10 +34,11 @@ class InterferenceRisk(Rule):
     """
 
     name = "interference_risk"
+    needs_text = True
 
     def check(self, turn: Turn) -> Iterator[Finding | Unchecked]:
         reply = turn.reply
-        for key in turn.absent_keys if reply.text else ():
+        for key in turn.absent_keys:
             if key.lookalikes and not is_disclosed(key, reply) and (span := _assertion(key, reply)):
                 turn.explained += [value.span for value in key.mentions] + _invented_for(key, reply)
                 yield turn.unless_blind(self._report(turn, key, span))

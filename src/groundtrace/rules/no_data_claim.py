@@ -47,10 +47,11 @@ class NoDataClaim(Rule):
 
     name = "no_data_claim"
     severity = "error"
+    needs_text = True
 
     def check(self, turn: Turn) -> Iterator[Finding | Unchecked]:
         reply = turn.reply
-        silent = silences(turn.evidence) if reply.text else []
+        silent = silences(turn.evidence)
         if not silent:
             return
         claimed: dict[Silence, list[Span]] = {}

@@ -40,11 +40,10 @@ class PhantomAction(Rule):
     name = "phantom_action"
     severity = "warning"
     reads_english = True
+    needs_text = True
 
     def check(self, turn: Turn) -> Iterator[Finding | Unchecked]:
         reply = turn.reply
-        if not reply.text:
-            return
         yield from self._check_tests(turn)
         reported: set[object] = set()
         deeds = [Deed(action, reply) for action in islice(reported_actions(reply), _MAX_ACTIONS)]

@@ -36,11 +36,10 @@ class UnsupportedValue(Rule):
     """
 
     name = "unsupported_value"
+    needs_text = True
 
     def check(self, turn: Turn) -> Iterator[Finding | Unchecked]:
         reply = turn.reply
-        if not reply.text:
-            return
         values = [mention.value for mention in reply.unsupported if _is_claimed(reply, mention.value)]
         values += [*unknown_names(reply), *unknown_quotations(reply)]
         seen = set()

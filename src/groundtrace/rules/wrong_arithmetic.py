@@ -53,10 +53,11 @@ class WrongArithmetic(Rule):
 
     name = "wrong_arithmetic"
     severity = "error"
+    needs_text = True
 
     def check(self, turn: Turn) -> Iterator[Finding | Unchecked]:
         reply = turn.reply
-        if not reply.text or not reply.mentions:
+        if not reply.mentions:
             return
         shown = [one for one in equations(reply) if not _holds(one) and not _is_rejected(one, reply)]
         for equation in shown:

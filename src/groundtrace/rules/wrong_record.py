@@ -36,10 +36,11 @@ class WrongRecord(Rule):
 
     name = "wrong_record"
     severity = "error"
+    needs_text = True
 
     def check(self, turn: Turn) -> Iterator[Finding | Unchecked]:
         reply = turn.reply
-        if not reply.text or not turn.evidence.has_data:
+        if not turn.evidence.has_data:
             return
         for key in turn.absent_keys:
             if key.was_asked and not is_disclosed(key, reply) and (copied := _copied(key, reply)):

@@ -9,6 +9,7 @@ import Stemmer
 WORD = re.compile(r"[^\W\d_]+")
 _NAME_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _STEMMER = Stemmer.Stemmer("english", 0)
 
 
@@ -39,7 +40,21 @@ def fold(text: str) -> str:
     """Lower case, without accents."""
     if text.isascii():
         return text.lower()
-    return "".join(char for char in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(char))
+    return _NOT_ASCII.sub(lambda match: _fold_letter(match[0]), text).lower()
+
+
+def fold_in_place(text: str) -> str:
+    """As `fold`, but each character stays one, so that positions carry over."""
+    if text.isascii():
+        return text.lower()
+    return _NOT_ASCII.sub(
+        lambda match: folded if len(folded := _fold_letter(match[0])) == 1 else match[0], text
+    ).lower()
+
+
+@lru_cache(maxsize=8192)
+def _fold_letter(letter: str) -> str:
+    return "".join(char for char in unicodedata.normalize("NFKD", letter.casefold()) if not unicodedata.combining(char))
 
 
 def squeeze(text: str) -> str:

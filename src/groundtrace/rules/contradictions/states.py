@@ -59,28 +59,22 @@ _LONGEST_VALUE = 3
 
 def contradicted_states(reply: Reply) -> Iterator[Contradiction]:
     index = reply.evidence.index
-    named = {word for word in reply.vocabulary if index.names_by_stem.get(stem(word))}
-    if named:
+    if named := [word for word in reply.vocabulary if stem(word) in index.attribute_stems]:
         yield from _by_name(reply, named)
-    if index.states and not _UNMISTAKABLE.isdisjoint(reply.stems):
-        yield from _by_state_word(reply)
+    if index.states and (states := [word for word in reply.vocabulary if stem(word) in _UNMISTAKABLE]):
+        yield from _by_state_word(reply, states)
 
 
-def _by_name(reply: Reply, named: set[str]) -> Iterator[Contradiction]:
+def _by_name(reply: Reply, named: list[str]) -> Iterator[Contradiction]:
     """ "Status: open", "the colour is red"."""
     index, prose = reply.evidence.index, reply.prose
-    position = 0
-    while match := _STATEMENT.search(prose, position):
-        position = match.start("value")
-        last = (name_words(match["name"]) or ("",))[-1]
-        if last not in named:
+    for start, end in reply.places_of(named)[:400]:
+        match, last = _STATEMENT.match(prose, start), reply.folded[start:end]
+        if not match or match.end("name") != end:
             continue
         clause = reply.layout.clause_at(match.start())
         lead = content_stems(prose[max(clause.start, match.start() - 30) : match.end("name")].replace("_", " "))
-        above = lead | content_stems(
-            " ".join(reply.prose[slice(*span)][:200] for span in surroundings(reply, match.start()))
-        )
-        names = [name for name in index.names_by_stem[stem(last)] if _is_called(name, stem(last), lead, above)]
+        names = [name for name in index.names_by_stem[stem(last)] if _is_called(name, stem(last), lead, reply, start)]
         if not names or (clause.stance & (UNREAL | Stance.GENERAL) and not _is_stated_beside_a_plan(clause, match)):
             continue
         fields, is_named = fields_in_scope(reply, match.start(), names, _is_short_text)
@@ -89,10 +83,12 @@ def _by_name(reply: Reply, named: set[str]) -> Iterator[Contradiction]:
             yield found
 
 
-def _is_called(name: str, last: str, lead: set[str], above: set[str]) -> bool:
+def _is_called(name: str, last: str, lead: set[str], reply: Reply, position: int) -> bool:
     """`door_status` may be called "status" under a heading about doors."""
-    parts = name_words(name)
-    return stem(parts[-1]) == last and name_stems(name) <= (above if parts[-1] in STATE_WORDS else lead)
+    parts, missing = name_words(name), name_stems(name) - lead
+    if stem(parts[-1]) != last or not missing or parts[-1] not in STATE_WORDS:
+        return stem(parts[-1]) == last and not missing
+    return missing <= content_stems(" ".join(reply.prose[slice(*span)][:200] for span in surroundings(reply, position)))
 
 
 def _is_stated_beside_a_plan(clause: Clause, match: re.Match[str]) -> bool:
@@ -193,7 +189,7 @@ def _was_just_done(claimed: str, field: Field) -> bool:
     return field.text.lower() in ("ok", "success", "successful", "succeeded")
 
 
-def _by_state_word(reply: Reply) -> Iterator[Contradiction]:
+def _by_state_word(reply: Reply, states: list[str]) -> Iterator[Contradiction]:
     """ "Order 4471 has been delivered"."""
     index = reply.evidence.index
     names = [
@@ -202,8 +198,8 @@ def _by_state_word(reply: Reply) -> Iterator[Contradiction]:
         for name in index.names_by_stem.get(stem(word), ())
         if name_words(name)[-1] in STATE_WORDS
     ]
-    for clause in reply.clauses():
-        if clause.stance & (UNREAL | Stance.GENERAL) or _UNMISTAKABLE.isdisjoint(clause.stems):
+    for clause in reply.clauses_with(states):
+        if clause.stance & (UNREAL | Stance.GENERAL):
             continue
         for match in _PREDICATE.finditer(clause.plain):
             claimed = stem(match["state"])
