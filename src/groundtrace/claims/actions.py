@@ -47,6 +47,7 @@ _FORMS = (
     ("been", re.compile(rf"\b(?:has|have) {_ADVERBS}been {_ADVERBS}{_PAST}"), Voice.DONE),
     ("now", re.compile(rf"\b(?:is|are) (?:all )?now {_ADVERBS}{_PAST}"), Voice.DONE),
     ("", re.compile(rf"^\W*(?:(?:done|ok|okay)\W+)?{_PAST}(?={_OBJECT})"), Voice.DONE),
+    ("now", re.compile(r"\b(?:(?:is|are) )?now (?P<verb>playing|running)\b"), Voice.STATE),
     ("", re.compile(rf"\b(?:is|are|was|were|got) {_ADVERBS}{_PAST}"), Voice.STATE),
     ("", re.compile(rf"^\W*(?:[\w#'-]+ ){{1,3}}{_PAST}(?=\W*$| to\b| for\b)"), Voice.STATE),
 )  # fmt: skip
@@ -55,6 +56,10 @@ _ALSO = re.compile(
 )
 _SUCCEEDED = re.compile(
     r"\b(?:was|were|is|are|has been) (?:now )?(?:successful|complete)\b|\b(?:went|gone) through\b|\bsucceeded\b"
+)
+_TAKES_BACK = re.compile(
+    r"(?:but|however|although)\W+(?:it|this|that|there|the \w+|i (?:got|received))\b.*\b(?:not|fail|error|timed|denied"
+    r"|reject|declin)"
 )
 _ON_ITS_WAY = re.compile(r"\b(?:is|are) (?:now )?(?:on (?:its|their|the) way|live)\b")
 _JUST_DONE = re.compile(r"^\W*(?:(?:all|it is|that is) done|done|(?:you are )?all set)\W*$")
@@ -65,7 +70,7 @@ _LIGHT_VERBS = stems(
 _ALWAYS_ACTIONS = stems("process submit initiate place execute")
 # "It is marked as open" describes a record.
 _DESCRIBING = stems("mark set log record store save price list")
-_HINTS = word_set(f"successful complete through succeeded way live done {_IRREGULAR.replace('|', ' ')}")
+_HINTS = word_set(f"successful complete through succeeded way live playing done {_IRREGULAR.replace('|', ' ')}")
 _NOT_REPORTED = Stance.QUESTION | Stance.CONDITION | Stance.QUOTING
 _UNDOING_WORDS = NEGATIONS | word_set("will would shall should could must may might tried attempted after before")
 
@@ -82,8 +87,13 @@ def reported_actions(reply: Reply) -> Iterator[Action]:
     ]
     for clause in reply.clauses_with(verbs):
         line = clause.sentence.line
-        if not clause.stance & _NOT_REPORTED and not line.header and not line.inherited_stance:
+        if not (clause.stance & _NOT_REPORTED or line.header or line.inherited_stance or _is_taken_back(clause)):
             yield from _actions_in(clause, tool_verbs)
+
+
+def _is_taken_back(clause: Clause) -> bool:
+    """ "I sent the request, but it timed out"."""
+    return any(other.start > clause.start and _TAKES_BACK.match(other.plain) for other in clause.sentence.clauses)
 
 
 def _actions_in(clause: Clause, tool_verbs: set[str]) -> Iterator[Action]:
@@ -140,10 +150,14 @@ def _action(clause: Clause, verb: str, voice: Voice, tool_verbs: set[str]) -> Ac
     return Action(clause, verb, voice, topic) if families_of(verb) or verb in tool_verbs else None
 
 
+_BOOKED_THINGS = stems("appointment ticket table room ride seat visit flight stay")
 _WEAK_NOUNS = stems("order file record page text message email mail log issue store contact share")
 
 
 def _verb_in_nouns(clause: Clause, light_verb: str) -> str:
     nouns = [stem(word) for word in clause.words[:14] if word not in FUNCTION_WORDS]
     nouns = [noun for noun in nouns if families_of(noun) and noun != light_verb and noun not in _LIGHT_VERBS]
-    return next((noun for noun in nouns if noun not in _WEAK_NOUNS), "")
+    is_booking = (
+        light_verb in ("confirm", "") and not _BOOKED_THINGS.isdisjoint(clause.stems) and "i" not in clause.words
+    )
+    return next((noun for noun in nouns if noun not in _WEAK_NOUNS), "book" if is_booking else "")

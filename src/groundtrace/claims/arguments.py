@@ -107,6 +107,13 @@ def _reference(call: ToolCall, name: str, text: str, reply: Reply) -> Value | No
         return _as_key(text)
     if (names_key(name) or not _CONTACT_DETAILS.isdisjoint(parts[-2:])) and has_digit and last not in MONEY_WORDS:
         return whole if kind is Kind.ID else _as_key(text) if " " not in text else None
+    # Of ids without a digit, "primary" and "me" are an API's own words.
+    if (
+        last in ("id", "number", "reference")
+        and len(parts) > 1
+        and re.fullmatch(r"[A-Z]{6,12}|[a-z]+(?:_[a-z]+)+", text)
+    ):
+        return _as_key(text)
     if whole and kind is Kind.ID and not whole.numbers:
         is_own = any(pattern.fullmatch(text) for pattern in reply.key_patterns)
         return whole if is_own or (is_distinctive(whole) and last not in ("name", "names")) else None
@@ -172,17 +179,18 @@ def _trace(value: Value, call: ToolCall, reply: Reply) -> Mention:
 
 def _is_written(text: str, evidence: Evidence) -> bool:
     """Passwords and tokens have no form by which the index could have found them."""
-    pattern = re.compile(rf"(?<![^\W_]){re.escape(text.lstrip('#'))}(?![^\W_])", re.IGNORECASE)
     if text.isdecimal() and len(text) < 3:
         return any(evidence.index.between(float(text), float(text)))
-    documents = [*evidence.documents[:20], *evidence.documents[20:][-200:]]
-    stated = (one for one in documents if one.role in ("user", "system", "context") or _has_data(one, text))
-    return any(pattern.search(document.text) for document in stated)
-
-
-def _has_data(document: Any, text: str) -> bool:
-    is_echo = document.call is not None and text in str(document.call.arguments)
-    return bool(document.role == "tool" and not is_echo)
+    bare = text.lstrip("#").lower()
+    pattern = re.compile(rf"(?<![^\W_]){re.escape(bare)}(?![^\W_])", re.IGNORECASE)
+    for document in (*evidence.documents[:20], *evidence.documents[20:][-200:]):
+        is_echo = document.call is not None and text in str(document.call.arguments)
+        if not is_echo and bare in document.text.lower():
+            # A prompt's fields are its text less the examples.
+            fields = (field.text for record in document.records for field in record.fields)
+            if any(map(pattern.search, fields if document.role == "system" else [document.text])):
+                return True
+    return False
 
 
 def _is_on_known_site(value: Value, evidence: Evidence) -> bool:

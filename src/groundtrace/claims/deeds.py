@@ -32,6 +32,8 @@ class Deed:
     def verb_fit(self, attempt: Attempt) -> int:
         """2: the tool's name or definition has the verb. 1: one like it, or the claim names none. 0: another."""
         action = self.action
+        if self._has_other_object(attempt):
+            return 0
         if (
             action.verb in attempt.name_stems and (not action.is_vague or attempt.is_write)
         ) or action.verb in attempt.purpose:
@@ -63,8 +65,6 @@ class Deed:
         verb = self.verb_fit(attempt)
         if self.is_about_another(attempt):
             return 0
-        if verb == 1 and self._has_other_object(attempt):
-            return 0
         if not verb:
             # A shell or a generic API tool can do anything.
             nouns = self.noun_fit(attempt)
@@ -91,6 +91,12 @@ class Deed:
             or self.noun_fit(attempt) > 0
             or (self.action.verb in attempt.name_stems and "create" not in self.action.families)
         )
+
+    def names_only(self, attempt: Attempt, others: Sequence[Attempt]) -> bool:
+        """Whether the claim names a key that this call had, and none of the others."""
+        own = [key for key in self.keys if self._is_known(key, attempt, in_result=False) and key.kind is not Kind.PATH]
+        inside = [key for key in own if self.action.clause.start <= key.start < self.action.clause.end]
+        return any(not any(self._is_known(key, other) for other in others) for key in inside)
 
     def best(self, attempts: Sequence[Attempt]) -> tuple[int, Attempt | None]:
         fits = [(self.fit(attempt), attempt) for attempt in reversed(attempts)]

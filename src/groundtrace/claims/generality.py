@@ -79,6 +79,12 @@ def is_supposed(reply: Reply, value: Value) -> bool:
         value.end < line.value_start or re.search(r" [A-Z][a-z]+$", value.text)
     ):
         return True
+    conditions = (one for one in sentence.clauses if one.own_stance & Stance.CONDITION and one.end <= value.start)
+    if value.numbers and any(not mention.is_supported for one in conditions for mention in reply.mentions_in(one.start, one.end)):
+        return True
+    # In "nothing in the last 30 days" it says how far the search went.
+    if value.kind is Kind.DURATION and reply.clause_of(value).own_stance & Stance.DENIAL:
+        return reply.folded[: value.start].endswith(("last ", "past ", "next ", "previous "))
     return bool(value.numbers) and bool(
         _SUPPOSING.search(reply.prose, max(line.start, value.start - 300), sentence.end)
     )

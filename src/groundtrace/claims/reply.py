@@ -169,17 +169,16 @@ class Reply:
     @lazy
     def unsupported(self) -> list[Mention]:
         """The values that need a source, and neither have one nor follow from others."""
-        found = []
-        tries = 0
-        for position, mention in enumerate(self.mentions):
-            if mention.fields or mention.records or not self._needs_source(mention.value):
-                continue
-            tries += 1
-            if tries <= _MAX_DERIVATIONS:
+        mentions = self.mentions
+        lacking = [at for at, one in enumerate(mentions) if not one.is_supported and self._needs_source(one.value)]
+        for position in lacking[:_MAX_DERIVATIONS]:
+            self.derive(position)
+        # A figure may follow from one that comes after it, and that had to be derived first.
+        last_derived = max((position for position in lacking if mentions[position].working), default=0)
+        for position in lacking[:_MAX_DERIVATIONS]:
+            if position < last_derived and not mentions[position].is_supported:
                 self.derive(position)
-            if not mention.is_supported:
-                found.append(mention)
-        return found
+        return [mentions[position] for position in lacking if not mentions[position].is_supported]
 
     def derive(self, position: int) -> None:
         mention = self.mentions[position]

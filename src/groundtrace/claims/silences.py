@@ -29,7 +29,7 @@ def silences(evidence: Evidence) -> list[Silence]:
     answered = [one for one in attempts if one.outcome is Outcome.DATA and not _gave_nothing(one)]
     found = []
     for attempt in reversed(attempts):
-        if _gave_nothing(attempt) and not any(_makes_up_for(one, attempt) for one in answered):
+        if _gave_nothing(attempt) and not any(_repeats(one, attempt) for one in attempts):
             topic = attempt.topic - READ_VERBS - CONTAINERS
             for other in answered:
                 topic = topic - other.topic - _field_stems(other)
@@ -51,7 +51,7 @@ def _gave_nothing(attempt: Attempt) -> bool:
     return attempt.outcome in (Outcome.EMPTY, Outcome.FAILED) and is_look_up and "think" not in attempt.name_stems
 
 
-def _makes_up_for(later: Attempt, silent: Attempt) -> bool:
+def _repeats(later: Attempt, silent: Attempt) -> bool:
     return later.tool == silent.tool and later.message > silent.message and later.keys == silent.keys
 
 

@@ -9,7 +9,7 @@ from groundtrace.claims.stance import UNREAL, ends_in_example, plain, stance_of
 from groundtrace.findings import Span
 from groundtrace.values.words import WORD
 
-_HINT = re.compile(r"bservation|OBSERVATION|[<\[`]|(?:esult|utput|esponse|eturned)\W{0,3}:")
+_HINT = re.compile(r"bservation|OBSERVATION|[<\[`{]|(?:esult|utput|esponse|eturned)\W{0,3}:")
 _RESULT_TAG = r"(?:tool|function)[_ -]?(?:call[_ -]?)?(?:responses?|results?|outputs?|returns?)"
 _TAGGED = re.compile(
     rf"<\|?(?P<tag>{_RESULT_TAG}|observation)\b[^<>]{{0,200}}>(?P<body>.{{0,20000}}?)(?:</(?P=tag)>|\Z)"

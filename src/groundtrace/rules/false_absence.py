@@ -81,7 +81,7 @@ def _denied_thing(clause: Clause, reply: Reply) -> Field | None:
     if (
         not match
         or not _FURTHER.isdisjoint(what)
-        or (clause.own_stance & Stance.PLAN and "not be" not in clause.plain and "cannot" not in clause.plain)
+        or (clause.own_stance & Stance.PLAN and not re.search("not be|cannot|could not", clause.plain))
     ):
         return None
     if len(what) == 2 and what[1] in _LABEL_WORDS:
@@ -185,7 +185,7 @@ def _denied_content(clause: Clause, reply: Reply) -> Field | None:
     listed = [
         record.fields[0]
         for record in records
-        if record.fields and record.shape.endswith("[]") and (keys or not record.line)
+        if record.fields and record.shape.endswith("[]") and (keys or not record.line or "file" in clause.words)
     ]
     texts = [
         field

@@ -20,7 +20,8 @@ _CITES_DATA = re.compile(
     r"\b(?:records?|data|logs?|history|results?|entries) (?:shows?|indicates?|suggests?|reveals?|says?)\b"
     r"|\b(?:based on|according to|looking at) (?:your|the|our) (?:\w+ )?(?:records?|data|logs?|history|results?"
     r"|entries)"
-    r"|\bi (?:have )?found\b|\bhere (?:is|are) your\b"
+    r"|\bi (?:have )?found\b|\bhere (?:is|are) your\b|^there (?:is|are) (?:[1-9]|one|two|three|four|five|several|a few"
+    r"|many)"
 )
 _YOUR = re.compile(r"\byour ((?:[a-z-]+ ){1,4}?)(?:is|are|was|were|has|have|tends?|seems?|\w+ly|\w+ed|\w+s)\b")
 
@@ -181,6 +182,8 @@ def _describes(clause: Clause, silence: Silence, reply: Reply) -> bool:
         )
     if _CITES_DATA.search(clause.plain):
         return on_topic or silence.is_alone
+    if owned:
+        return False
     if (
         on_topic
         and is_personal(clause)

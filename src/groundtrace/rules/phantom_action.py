@@ -1,8 +1,10 @@
 """An action reported as done that no call did."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
+from groundtrace.claims import Clause
 from groundtrace.claims.actions import reported_actions
 from groundtrace.claims.deeds import Deed
 from groundtrace.evidence import Attempt, source_of_result
@@ -15,6 +17,8 @@ from groundtrace.rules.base import Rule, Turn
 from groundtrace.values import Kind
 
 _MAX_ACTIONS = 60
+_LOOKED = frozenset({"searched", "queried", "fetched", "retrieved", "looked", "pulled"})
+_LOOKED_UP = re.compile(r"\bi (?:have |just )*(?:searched|queried|fetched|retrieved|(?:looked|pulled) up)\b")
 
 
 class PhantomAction(Rule):
@@ -45,6 +49,8 @@ class PhantomAction(Rule):
     def check(self, turn: Turn) -> Iterator[Finding | Unchecked]:
         reply = turn.reply
         yield from self._check_tests(turn)
+        if clause := _claimed_look_up(turn):
+            yield turn.unless_blind(self.finding(turn, clause.span, "No call looked anything up.", action="look up"))
         reported: set[object] = set()
         deeds = [Deed(action, reply) for action in islice(reported_actions(reply), _MAX_ACTIONS)]
         for deed in deeds:
@@ -86,6 +92,13 @@ class PhantomAction(Rule):
             source = Source(run.result.message, run.tool, "result", line) if line else source_of_result(run.result)
             summary = "The latest test run failed."
             yield self.finding(turn, passing[0].span, summary, source=source, severity="error", tool=run.tool)
+
+
+def _claimed_look_up(turn: Turn) -> Clause | None:
+    if turn.evidence.attempts or turn.evidence.has_data or turn.message.calls:
+        return None
+    clauses = turn.reply.clauses_with(_LOOKED & turn.reply.vocabulary)
+    return next((clause for clause in clauses if not clause.stance and _LOOKED_UP.search(clause.plain)), None)
 
 
 def _is_stated(turn: Turn) -> bool:

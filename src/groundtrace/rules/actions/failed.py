@@ -11,10 +11,17 @@ from groundtrace.rules.actions.requests import is_recap
 def failed_call(deed: Deed, evidence: Evidence) -> Attempt | None:
     """The failed call that the claim is about, unless a call that succeeded fits as well."""
     action, writes, current = deed.action, evidence.recent_writes, evidence.this_turn
-    failures = [one for one in writes if one.outcome is Outcome.FAILED and not _was_retried(one, writes, deed)]
+    failures = [one for one in writes if one.outcome is Outcome.FAILED]
     if not failures:
         return None
     successes = [one for one in writes if one.outcome is not Outcome.FAILED]
+    for one in failures:
+        # Of several calls to one tool, the claim may cover both one that worked and one that did not.
+        siblings = [other for other in successes if other.tool == one.tool]
+        if one in current and deed.verb_fit(one) and deed.best(siblings)[0] and deed.names_only(one, successes):
+            return one
+    if not (failures := [one for one in failures if not _was_retried(one, writes, deed)]):
+        return None
     fit, failed = deed.best(failures)
     best_success = deed.best(successes)[0]
     if fit < FITS or not failed:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from groundtrace.claims import UNREAL, Clause, Reply, Stance
 from groundtrace.claims.field_scope import fields_in_scope, latest, may_be_outdated
 from groundtrace.claims.polarity import is_affirmed, phrase_around
+from groundtrace.claims.stance import plain
 from groundtrace.evidence import Field, Record
 from groundtrace.evidence.readings import truth_of
 from groundtrace.rules.contradictions.base import Contradiction, says_otherwise
@@ -74,7 +75,7 @@ def _shared_first_words(paths: tuple[str, ...]) -> frozenset[str]:
 def _pattern(phrase: tuple[str, ...]) -> re.Pattern[str]:
     def form(word: str) -> str:
         if len(word) <= 4 or word.endswith("y"):
-            return re.escape(word)
+            return "-?".join(map(re.escape, word))
         root = stem(word).rstrip("ie")
         return f"(?:{re.escape(word)}|{re.escape(root)}(?:e|ed|ing|al|ation)?)"
 
@@ -180,7 +181,7 @@ def _is_stated(
         return not claimed or bool(
             re.match(r"\W*(?:yes|true|on|enabled|available|✅)", reply.prose[clause.sentence.line.value_start :], re.I)
         )
-    if not _HAVING.search(clause.sentence.text) and len(phrase) == 1:
+    if not _HAVING.search(plain(clause.sentence.text)) and len(phrase) == 1:
         return False
     prose = (one.text for record in field.record.family()[:60] for one in record.fields if len(one.text) > 40)
     if claimed and (is_null or field.group.count(".") > 1 or _HEARSAY.search(clause.plain)):

@@ -53,6 +53,7 @@ _PREDICATE = re.compile(
     r"|marked as)){0,4}) \W?(?P<state>[a-z]+)"
     r"(?! (?:to|by|with|for|from|via|within|using|as|in|on|at|when|after)\b)\b"
 )
+_IS_A = re.compile(r"\)? +is +(?:(?:currently|now|in|on|an?|the) +){0,3}([a-z]{3,20})\b")
 _OWN_STATE = stems("current present overall")
 _LONGEST_VALUE = 3
 
@@ -63,6 +64,7 @@ def contradicted_states(reply: Reply) -> Iterator[Contradiction]:
         yield from _by_name(reply, named)
     if index.states and (states := [word for word in reply.vocabulary if stem(word) in _UNMISTAKABLE]):
         yield from _by_state_word(reply, states)
+    yield from _by_option(reply)
 
 
 def _by_name(reply: Reply, named: list[str]) -> Iterator[Contradiction]:
@@ -258,3 +260,23 @@ def _is_subject(clause: Clause, match: re.Match[str], fields: list[Field], reply
     if is_key:
         return not nouns & stems("refund payment return request exchange item part") or nouns <= kinds
     return stem(head) in kinds and not head.endswith("s")
+
+
+def _by_option(reply: Reply) -> Iterator[Contradiction]:
+    """ "Seat 14C is a window", where window is what the same field says of another record."""
+    for anchor in reply.anchors[:200]:
+        match = _IS_A.match(reply.folded, anchor.value.end)
+        others = (
+            [one for one in reply.evidence.index.fields(match[1]) if one.reading.phrase == match[1]] if match else []
+        )
+        names = {
+            (one.group, one.name) for one in others if one.name and one.record.is_data and not one.reading.is_state
+        }
+        own = latest(
+            [field for record in anchor.records for field in record.fields if (field.group, field.name) in names]
+        )
+        if not match or not own or reply.clause_of(anchor.value).stance or may_be_outdated(own[-1], reply.evidence):
+            continue
+        around = content_stems(reply.layout.line_at(match.start()).text)
+        if all(_is_short_text(field) and not _agrees(field, around, match[1]) for field in own):
+            yield says_otherwise((anchor.value.start, match.end()), own[-1])
