@@ -76,8 +76,9 @@ def test_a_transcript_in_place_of_results_is_refused_once():
         LINES.replace("\n", "\r\n").encode("utf-16"),
         gzip.compress(LINES.encode()),
         json.dumps(list(map(json.loads, LINES.splitlines())), indent=2).encode(),
+        LINES.replace('"tool_calls": 0', '"tool_calls": 0.0').encode(),
     ],
-    ids=["powershell", "gzip", "list"],
+    ids=["powershell", "gzip", "list", "dataframe"],
 )
 def test_results_as_people_save_them(saved):
     Path("saved").write_bytes(saved)

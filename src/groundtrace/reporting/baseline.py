@@ -9,6 +9,7 @@ from msgspec.structs import asdict, replace
 
 from groundtrace.errors import InputError
 from groundtrace.findings import Report
+from groundtrace.formats.files import decode_text
 
 BASELINE_VERSION = 1
 HOW_TO_MAKE_ONE = "make one with --write-baseline"
@@ -26,7 +27,7 @@ class NewFindings(Report, frozen=True):
 def read_baseline(path: Path) -> frozenset[str]:
     """The fingerprints in a baseline file."""
     try:
-        stored = json.loads(path.read_bytes())
+        stored = json.loads(decode_text(path.read_bytes(), str(path)))
     except OSError as error:
         raise InputError(f"cannot read this baseline ({error.strerror}); {HOW_TO_MAKE_ONE}", str(path)) from None
     except (ValueError, RecursionError) as error:

@@ -50,12 +50,12 @@ def _reports(values: Iterable[tuple[int, Any] | InputError], name: str) -> Itera
 
 
 def _report(entry: dict[str, Any], name: str, line: int) -> Report | InputError:
-    if entry["schema"] != REPORT_SCHEMA:
+    if entry["schema"] not in (REPORT_SCHEMA, str(REPORT_SCHEMA)):
         cause = f"result schema {entry['schema']!r} is unknown; this groundtrace reads {REPORT_SCHEMA}. Upgrade it"
         return InputError(cause, name, line)
     if "findings" not in entry:
         return InputError("not a whole result: it has no findings", name, line)
     try:
-        return msgspec.convert(entry, NewFindings)
+        return msgspec.convert(entry, NewFindings, strict=False)
     except ValueError as error:
         return InputError(f"not a whole result: {error}", name, line)
