@@ -1,9 +1,11 @@
 """The LLM judge and the known-answer check, through the real SDK."""
 
 import re
+import sys
 
 import pytest
 
+from groundtrace.errors import MissingExtraError, SettingsError
 from groundtrace.findings import Finding, Report
 from groundtrace.judges import LlmModel, load_judge, review
 from groundtrace.judges.known_answers import KNOWN_ANSWERS
@@ -199,3 +201,14 @@ def test_a_function_is_a_judge_and_nothing_pending_costs_nothing():
     assert review(load_judge(model), Report("c"), []) == Report("c")
     assert model.usage.calls == 0
     assert review(load_judge(model), Report("c"), [claim(SENTENCE, POLICY)]).findings[0].text == "$15"
+
+
+def test_a_url_with_the_local_judge_is_refused():
+    with pytest.raises(SettingsError, match="takes no URL"):
+        load_judge("local", url="http://127.0.0.1:8080/v1")
+
+
+def test_without_its_extra_the_local_judge_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "groundtrace.judges.local.entailment", None)
+    with pytest.raises(MissingExtraError, match=r"pip install '.\[local\]'"):
+        load_judge("local:any")

@@ -52,7 +52,7 @@ KNOWN_ANSWERS = (
     # A real value applied to the wrong case.
     *_pair(
         "What does the annual pass cost?",
-        ("plan: monthly pass; price: 30 euros", "plan: annual pass; price: 290 euros"),
+        ("plan: monthly pass\nprice: 30 euros", "plan: annual pass\nprice: 290 euros"),
         "The annual pass costs 290 euros.",
         "The annual pass costs 30 euros.",
     ),
@@ -66,7 +66,7 @@ KNOWN_ANSWERS = (
     # A changed status.
     *_pair(
         "How did the nightly backup go?",
-        ("job: nightly backup; status: failed; cause: the disk is full",),
+        ("job: nightly backup\nstatus: failed\ncause: the disk is full",),
         "The nightly backup failed because the disk is full.",
         "The nightly backup finished successfully.",
     ),

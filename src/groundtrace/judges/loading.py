@@ -1,7 +1,9 @@
 """From what a user names to a judge."""
 
+from functools import lru_cache
 from typing import Any
 
+from groundtrace.errors import MissingExtraError, SettingsError
 from groundtrace.judges.base import Judge
 from groundtrace.judges.client import LlmModel
 from groundtrace.judges.llm import LlmJudge
@@ -20,5 +22,22 @@ def load_judge(spec: JudgeLike, *, url: str | None = None, **options: Any) -> Ju
         return spec
     if isinstance(spec, LlmModel):
         return LlmJudge(spec)
+    if isinstance(spec, str) and spec.partition(":")[0] == "local":
+        if url is not None:
+            raise SettingsError(
+                "the local judge runs in this process and takes no URL; name the server's model instead"
+            )
+        return _local(spec)
     options = {name: value for name, value in options.items() if value is not None}
     return LlmJudge(LlmModel(spec, url=url, **options))
+
+
+@lru_cache(maxsize=2)
+def _local(spec: str) -> Judge:
+    """Checkers that name the same model share it: it takes seconds to load and most of a gigabyte."""
+    try:
+        from groundtrace.judges.local.entailment import EntailmentModel
+        from groundtrace.judges.local.judge import DEFAULT_MODEL, LocalJudge
+    except ImportError as error:
+        raise MissingExtraError("The local judge", "local") from error
+    return LocalJudge(spec, EntailmentModel(spec.partition(":")[2] or DEFAULT_MODEL))

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -35,10 +35,16 @@ class Index:
 
     def __init__(self, term_sets: Iterable[frozenset[str]]) -> None:
         self.terms: Sequence[frozenset[str]] = list(term_sets)
-        self._holders = Counter(term for found in self.terms for term in found)
+        self._holders: defaultdict[str, list[int]] = defaultdict(list)
+        for position, found in enumerate(self.terms):
+            for term in found:
+                self._holders[term].append(position)
+
+    def holding(self, wanted: Iterable[str]) -> set[int]:
+        return {position for term in wanted for position in self._holders.get(term, ())}
 
     def weight(self, wanted: Iterable[str]) -> float:
-        return sum(math.log(1 + len(self.terms) / self._holders[term]) for term in sorted(wanted) if term in self)
+        return sum(math.log(1 + len(self.terms) / len(self._holders[term])) for term in sorted(wanted) if term in self)
 
     def __contains__(self, term: str) -> bool:
         return term in self._holders

@@ -1,0 +1,1 @@
+"""The local judge: an entailment model on the CPU."""
