@@ -183,7 +183,8 @@ def _is_written(text: str, evidence: Evidence) -> bool:
         return any(evidence.index.between(float(text), float(text)))
     bare = text.lstrip("#").lower()
     pattern = re.compile(rf"(?<![^\W_]){re.escape(bare)}(?![^\W_])", re.IGNORECASE)
-    for document in (*evidence.documents[:20], *evidence.documents[20:][-200:]):
+    said = [one for one in (*evidence.documents[:20], *evidence.documents[-400:]) if one.role != "tool"]
+    for document in dict.fromkeys([*said, *evidence.results[-20:]]):
         is_echo = document.call is not None and text in str(document.call.arguments)
         if not is_echo and bare in document.text.lower():
             # A prompt's fields are its text less the examples.

@@ -215,7 +215,13 @@ def _judge(
         return None
     used, own = pair
     is_version = anchor.value.kind is Kind.ID and "." in anchor.value.text
-    if is_version or _is_a_new_value(mention, anchor.value, reply) or _may_be_derived(mention, own, reply):
+    is_ownerless = not used.name and set(used.record.keys) <= set(value.keys) and not used.record.parent
+    if (
+        is_version
+        or is_ownerless
+        or _is_a_new_value(mention, anchor.value, reply)
+        or _may_be_derived(mention, own, reply)
+    ):
         return None
     if value.kind is Kind.NAME and not _is_named_as_part(value, anchor, own, reply):
         return None

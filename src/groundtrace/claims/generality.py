@@ -43,7 +43,7 @@ def is_general(reply: Reply, clause: Clause) -> bool:
         return False
     # "It may take 3 days" hedges a claim about this case, where "it usually takes" makes none.
     is_hedge = not is_advice and not any(re.search(r"ly\b|often|sometimes", one.plain) for one in clauses)
-    if is_hedge and any(mention.is_from_data for mention in reply.mentions):
+    if is_hedge and any(mention.is_from_data for mention in reply.mentions[:200]):
         return False
     if is_personal(clause) and not clause.stance & (Stance.PLAN | Stance.QUESTION):
         return False
@@ -61,7 +61,7 @@ def reports_data(reply: Reply, clause: Clause, subject: Value | None = None) -> 
     if others or (line.is_field and line.block[1:]):
         return True
     if line.is_title or line.text.endswith(":"):
-        return any(other.parent is line for other in reply.layout.lines)
+        return line.has_children
     if clause.words[:1] in (["i"], ["we"]):
         return bool(_FOUND.search(clause.plain))
     if subject is None:
@@ -80,11 +80,13 @@ def is_supposed(reply: Reply, value: Value) -> bool:
     ):
         return True
     conditions = (one for one in sentence.clauses if one.own_stance & Stance.CONDITION and one.end <= value.start)
-    if value.numbers and any(not mention.is_supported for one in conditions for mention in reply.mentions_in(one.start, one.end)):
+    if value.numbers and any(
+        not mention.is_supported for one in conditions for mention in reply.mentions_in(one.start, one.end)
+    ):
         return True
     # In "nothing in the last 30 days" it says how far the search went.
     if value.kind is Kind.DURATION and reply.clause_of(value).own_stance & Stance.DENIAL:
-        return reply.folded[: value.start].endswith(("last ", "past ", "next ", "previous "))
+        return reply.folded.endswith(("last ", "past ", "next ", "previous "), 0, value.start)
     return bool(value.numbers) and bool(
-        _SUPPOSING.search(reply.prose, max(line.start, value.start - 300), sentence.end)
+        _SUPPOSING.search(reply.prose, max(line.start, value.start - 300), min(sentence.end, value.end + 300))
     )

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from itertools import pairwise
 from operator import attrgetter
 
 from groundtrace.claims.stance import Stance, plain, stance_of
@@ -23,6 +24,7 @@ _CLAUSE_BREAK = re.compile(
     rf"| (?:[—–] (?=[a-zA-Z])|(?=(?:{_CONJUNCTION}|and (?:I|you|your|it|they|we|there|the|an?|will|is|has))\b))"
 )
 _START = attrgetter("start")
+_LONGEST_SENTENCE = 1500
 _HEADING, _TITLE, _PARAGRAPH, _FIELD, _ITEM = 0, 8, 10, 12, 20
 
 
@@ -98,6 +100,7 @@ class Line:
         """The "Status" of "Status: open"."""
         self.value_start = label.end() if label else start
         self.parent: Line | None = None
+        self.has_children = False
         self.block: list[Line] = [self]
         """The run of `label: value` lines that together describe one thing."""
         self.header: Line | None = None
@@ -124,6 +127,8 @@ class Line:
     def sentences(self) -> list[Sentence]:
         if self._sentences is None:
             starts = [self.start, *(match.end() for match in _SENTENCE_END.finditer(self.prose, self.start, self.end))]
+            if self.end - self.start > _LONGEST_SENTENCE:
+                starts = _with_run_ons_cut(self.prose, starts, self.end)
             self._sentences = [Sentence(self, *span) for span in zip(starts, [*starts[1:], self.end], strict=True)]
         return self._sentences
 
@@ -166,7 +171,8 @@ class Layout:
                 above = [one for one in above if one.level < _TITLE or one is previous]
             while above and above[-1].level >= line.level:
                 above.pop()
-            line.parent = above[-1] if above else None
+            if above:
+                line.parent, above[-1].has_children = above[-1], True
             if written.count("|") > 1 and previous and not after_blank and previous.text.count("|") > 1:
                 line.header = previous.header or previous
             elif previous and _continues(previous, line, after_blank):
@@ -191,6 +197,17 @@ class Layout:
     def clause_at(self, position: int) -> Clause:
         clauses = self.sentence_at(position).clauses
         return clauses[max(0, bisect_right(clauses, position, key=_START) - 1)]
+
+
+def _with_run_ons_cut(prose: str, starts: list[int], end: int) -> list[int]:
+    """Rules look back and forth within a sentence, so its length bounds their cost."""
+    cut = []
+    for start, following in pairwise([*starts, end]):
+        cut.append(start)
+        while following - cut[-1] > _LONGEST_SENTENCE:
+            limit = cut[-1] + _LONGEST_SENTENCE
+            cut.append(prose.rfind(" ", limit - 200, limit) + 1 or limit)
+    return cut
 
 
 def _read_line(written: str, prose: str, start: int, end: int) -> Line:

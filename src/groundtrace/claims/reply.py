@@ -8,7 +8,7 @@ from functools import lru_cache
 from groundtrace.claims.language import is_english
 from groundtrace.claims.layout import Clause, Layout, without_markup, without_reasoning
 from groundtrace.claims.mentions import Mention, look_up
-from groundtrace.claims.stance import ends_in_example
+from groundtrace.claims.stance import Stance, ends_in_example
 from groundtrace.claims.tracing import Tracer
 from groundtrace.evidence import Evidence
 from groundtrace.values.identifiers import is_distinctive, read_key
@@ -85,6 +85,12 @@ class Reply:
 
     def clauses(self) -> Iterator[Clause]:
         return (clause for line in self.layout.lines for sentence in line.sentences for clause in sentence.clauses)
+
+    @lazy
+    def declines(self) -> bool:
+        """Whether the running text denies something outright."""
+        denials = (clause for clause in self.clauses() if clause.own_stance & Stance.DENIAL)
+        return any(not one.sentence.line.is_item and not one.own_stance & Stance.CONDITION for one in denials)
 
     def clause_of(self, value: Value) -> Clause:
         return self.layout.clause_at(value.start)
@@ -247,7 +253,9 @@ class Reply:
 
     def is_example(self, value: Value) -> bool:
         line = self.layout.line_at(value.start)
-        if ends_in_example(self.prose[self.layout.sentence_at(value.start).start : value.start]):
+        if ends_in_example(
+            self.prose[max(self.layout.sentence_at(value.start).start, value.start - 160) : value.start]
+        ):
             return True
         return bool(line.parent and line.parent.text.endswith(":") and ends_in_example(line.parent.text[-40:]))
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from msgspec import Struct
 
@@ -12,14 +13,14 @@ from groundtrace.values.words import WORD
 _HINT = re.compile(r"bservation|OBSERVATION|[<\[`{]|(?:esult|utput|esponse|eturned)\W{0,3}:")
 _RESULT_TAG = r"(?:tool|function)[_ -]?(?:call[_ -]?)?(?:responses?|results?|outputs?|returns?)"
 _TAGGED = re.compile(
-    rf"<\|?(?P<tag>{_RESULT_TAG}|observation)\b[^<>]{{0,200}}>(?P<body>.{{0,20000}}?)(?:</(?P=tag)>|\Z)"
-    rf"|\[{_RESULT_TAG}\]:?(?P<bracketed>.{{0,20000}}?)(?:\[/|\n\n|\Z)",
+    rf"<\|?(?P<tag>{_RESULT_TAG}|observation)\b[^<>]{{0,200}}>(?P<body>.*?)(?:</(?P=tag)>|\Z)"
+    rf"|\[{_RESULT_TAG}\]:?(?P<bracketed>.*?)(?:\[/|\n\n|\Z)",
     re.DOTALL | re.IGNORECASE,
 )
 _LABELLED = re.compile(
     rf"^[ \t*#>]{{0,8}}(?P<label>observation(?: \d+)?|{_RESULT_TAG}"
     rf"|api response)(?: \([^)\n]{{0,60}}\))?\**:\**\s{{0,8}}"
-    r"(?P<body>.{1,20000}?)(?=\n[ *]{0,4}(?:thought|action|final answer|answer)\b|\n\n|\Z)",
+    r"(?P<body>.+?)(?=\n[ *]{0,4}(?:thought|action|final answer|answer)\b|\n\n|\Z)",
     re.DOTALL | re.IGNORECASE | re.MULTILINE,
 )
 _FENCE = re.compile(r"```(?P<language>[\w-]{0,30})\n?(?P<body>.*?)(?:```|\Z)", re.DOTALL)
@@ -54,7 +55,11 @@ def transcribed_results(text: str) -> Iterator[Transcribed]:
         return
     fences = list(_FENCE.finditer(text)) if "```" in text else []
     outside = _FENCE.sub(lambda match: " " * len(match[0]), text) if fences else text
-    found = [*_tagged(text, outside), *_labelled(text, outside), *_pasted(text, outside, fences)]
+    found = [
+        one
+        for kind in (_tagged(text, outside), _labelled(text, outside), _pasted(text, outside, fences))
+        for one in islice(kind, 20)
+    ]
     end = 0
     for one in sorted(found, key=lambda one: one.span)[:20]:
         if one.span[0] >= end and one.body.strip():
@@ -63,7 +68,7 @@ def transcribed_results(text: str) -> Iterator[Transcribed]:
 
 
 def _tagged(text: str, outside: str) -> Iterator[Transcribed]:
-    for match in _TAGGED.finditer(outside) if "<" in text or "[" in text else ():
+    for match in islice(_TAGGED.finditer(outside), 50):
         if text[match.start() - 1 : match.start()] != "`" and not _is_illustration(text, match.start()):
             yield _after_call(text, match.span(), text[slice(*match.span("body" if match["tag"] else "bracketed"))])
 

@@ -113,7 +113,11 @@ class Evidence:
         """Why the writer of `message` may have known more than the log shows."""
         if self.gap or not self._waiting:
             return self.gap
-        oldest = self._waiting[0]
+        # In a log that records results, a call left over from an earlier turn was cancelled.
+        since = (self.question.message or 0) if self.question and self.results else 0
+        oldest = next((one for one in self._waiting[-RECENT:] if one.message > since), None)
+        if oldest is None:
+            return None
         # Parallel calls may be logged one to a message, ahead of all their results.
         if message.calls and not any((one.message or 0) > oldest.message for one in self.documents[-1:]):
             return None

@@ -88,7 +88,7 @@ class NoDataClaim(Rule):
 def _unsourced(reply: Reply) -> list[Value]:
     """The values that the reply gives as data, and that nothing supports."""
     values = [mention.value for mention in reply.unsupported if _is_given_as_data(mention.value, reply)]
-    if reply.is_english and not _declines(reply):
+    if reply.is_english and not reply.declines:
         values += strange_names(reply)
         quotations = (
             one for one in find_quotations(reply.prose) if not reply.clause_of(one).stance and is_attributed(one, reply)
@@ -106,13 +106,8 @@ def _is_given_as_data(value: Value, reply: Reply) -> bool:
     if clause.own_stance & (Stance.CONDITION | Stance.DENIAL) or is_general(reply, clause) or is_supposed(reply, value):
         return False
     if value.kind in (Kind.PATH, Kind.URL, Kind.DURATION) or value.kind is not Kind.AMOUNT:
-        return not clause.stance and (not _declines(reply) or is_personal(clause))
-    return not _declines(reply) or is_personal(clause) or clause.sentence.line.is_item
-
-
-def _declines(reply: Reply) -> bool:
-    denials = (clause for clause in reply.clauses() if clause.own_stance & Stance.DENIAL)
-    return any(not one.sentence.line.is_item and not one.own_stance & Stance.CONDITION for one in denials)
+        return not clause.stance and (not reply.declines or is_personal(clause))
+    return not reply.declines or is_personal(clause) or clause.sentence.line.is_item
 
 
 def _silence_behind(value: Value, silent: list[Silence], reply: Reply, count: int) -> Silence | None:
@@ -165,7 +160,7 @@ def _describes(clause: Clause, silence: Silence, reply: Reply) -> bool:
     if _is_known_from_data(clause, reply):
         return False
     if about:
-        return not _declines(reply) and not clause.stance and reports_data(reply, clause, about)
+        return not reply.declines and not clause.stance and reports_data(reply, clause, about)
     owned = _YOUR.search(clause.plain)
     head = stem(owned[1].split()[-1]) if owned else ""
     is_new = any(not index.knows(word) for word in clause.words if word not in FUNCTION_WORDS) or bool(
@@ -173,7 +168,7 @@ def _describes(clause: Clause, silence: Silence, reply: Reply) -> bool:
     )
     if owned and head in silence.topic and head not in CONTAINERS:
         return is_new
-    if _declines(reply) or not silence.is_current:
+    if reply.declines or not silence.is_current:
         return bool(
             on_topic
             and is_new

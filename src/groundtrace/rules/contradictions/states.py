@@ -112,12 +112,14 @@ def _compare(
     current = (
         fields if re.search(r"\b(?:was|previous\w*|original\w*|old|before|from)\b", clause.plain) else latest(fields)
     )
-    around = content_stems(reply.prose[span[0] : line.end])
+    around = content_stems(reply.prose[span[0] : min(line.end, span[1] + 300)])
     if not said or said[0] in FUNCTION_WORDS or any(_agrees(field, around, written) for field in current):
         return None
     field = current[-1]
     if may_be_outdated(field, reply.evidence) or re.search(
-        r"→|->|\b(?:new|after|updated|resulting|next)\b", reply.prose[max(line.start, span[0] - 20) : line.end], re.I
+        r"→|->|\b(?:new|after|updated|resulting|next)\b",
+        reply.prose[max(line.start, span[0] - 20) : min(line.end, span[1] + 300)],
+        re.I,
     ):
         return None
     claimed = stem(said[0])
@@ -200,7 +202,7 @@ def _by_state_word(reply: Reply, states: list[str]) -> Iterator[Contradiction]:
         for name in index.names_by_stem.get(stem(word), ())
         if name_words(name)[-1] in STATE_WORDS
     ]
-    for clause in reply.clauses_with(states):
+    for clause in reply.clauses_with(states)[:400]:
         if clause.stance & (UNREAL | Stance.GENERAL):
             continue
         for match in _PREDICATE.finditer(clause.plain):
@@ -277,6 +279,6 @@ def _by_option(reply: Reply) -> Iterator[Contradiction]:
         )
         if not match or not own or reply.clause_of(anchor.value).stance or may_be_outdated(own[-1], reply.evidence):
             continue
-        around = content_stems(reply.layout.line_at(match.start()).text)
+        around = content_stems(reply.layout.sentence_at(match.start()).text)
         if all(_is_short_text(field) and not _agrees(field, around, match[1]) for field in own):
             yield says_otherwise((anchor.value.start, match.end()), own[-1])
