@@ -1,4 +1,4 @@
-""" "There is none", when there is."""
+"""A denial of something that the evidence holds."""
 
 import re
 from collections.abc import Iterator
@@ -36,7 +36,7 @@ _FURTHER = stems("other more further additional new such matching longer")
 
 
 class FalseAbsence(Rule):
-    """ "There is none", when there is.
+    """A reply says "there is none", and there is.
 
     It reads "no orders", "the file is empty" and "order 4471 does not exist" against the latest data. A denial with a
     condition of its own ("no orders over $500") is left alone.
