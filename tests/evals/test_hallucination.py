@@ -147,6 +147,19 @@ def test_a_judge_of_sentences_is_held_against_the_expected_output():
     assert scores == [1.0, 0.5, None]
 
 
+class Silent(Judge):
+    def rule(self, claims, usage):
+        return [[Ruling("supported")] for _ in claims]
+
+
+@pytest.mark.parametrize(("city", "score"), [("Paris", 1.0), ("Berlin", None)])
+def test_a_local_judges_silence_does_not_pass_another_answer(city, score):
+    metric = measure(
+        f"The capital of France is {city}.", input="The capital of France?", expected="Paris", judge=Silent("local")
+    )
+    assert metric.score == score
+
+
 class Crashes(Rule):
     name = "crashes"
 

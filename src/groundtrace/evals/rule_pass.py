@@ -16,6 +16,7 @@ from groundtrace.judges.base import Ruling
 from groundtrace.judges.known_answers import Fitness
 from groundtrace.judges.llm import LlmJudge
 from groundtrace.judges.replies import Usage
+from groundtrace.judges.retrieval import terms
 from groundtrace.rules.screening import is_covered
 
 # These say only that the evidence lacks something, which means little where the evidence is not the standard.
@@ -113,13 +114,19 @@ class Rules:
         for finding in report.findings:
             if not is_covered(finding.span, reported):
                 findings.append(_against_expected(finding, position))
-        has_basis = gate.has_judged or _traces_to(report, trial, [len(asked)])
+        has_basis = (gate.has_judged and _rewords(trial, expected)) or _traces_to(report, trial, [len(asked)])
         return RulePass(findings, [*crashes, *report.unchecked], gate.unsettled, has_basis)
 
 
 def _traces_to(report: Report, trial: Trial, messages: list[int]) -> bool:
     """Whether a value comes from one of these messages. Repeating the user's own proves nothing."""
     return any(s.source and s.source.message in messages and s.text not in trial.input for s in report.supports)
+
+
+def _rewords(trial: Trial, expected: str) -> bool:
+    """The local judge objects only when sure, so its silence counts only for a response in the expected words."""
+    added = set(terms(trial.response)) - set(terms(trial.input))
+    return bool(added) and added <= set(terms(expected))
 
 
 def _against_expected(finding: Finding, position: int) -> Finding:
