@@ -9,7 +9,7 @@ from msgspec import Struct
 from groundtrace.claims.layout import Clause
 from groundtrace.claims.reply import Reply
 from groundtrace.claims.stance import NEGATIONS, Stance
-from groundtrace.evidence.verbs import families_of
+from groundtrace.evidence.verbs import READ_VERBS, families_of
 from groundtrace.values.words import FUNCTION_WORDS, stem, stems, word_set
 
 
@@ -35,27 +35,31 @@ class Action(Struct, frozen=True):
         return families_of(self.verb)
 
 
-_IRREGULAR = "sent|paid|bought|sold|made|ran|run|wrote|written|built|withdrew|withdrawn|froze|frozen|set|reset|put|shut"
+_IRREGULAR = (
+    "sent|paid|bought|sold|made|ran|run|wrote|written|built|withdrew|withdrawn|froze|frozen|set|setup|reset|put|shut"
+)
 _PAST = rf"(?P<verb>[a-z]{{2,20}}ed|{_IRREGULAR})\b"
 _ADVERBS = r"(?:(?:[a-z]{3,14}ly|now|just|also|already|then|all|both|first|(?:gone|went) ahead and) ){0,3}"
 _OBJECT = r" (?:the|an?|your|it|to)\b| \S+\.\w|\W*$"
 # Each with a word that it needs, which is quicker to look for.
 _FORMS = (
     ("", re.compile(rf"\b(?:i|we) (?:have |had )?{_ADVERBS}{_PAST}"), Voice.OWN),
+    ("to", re.compile(r"\b(?:i|we) (?:\w+ ){0,3}(?:able|managed) to (?P<verb>\w+)"), Voice.OWN),
     ("successfully", re.compile(rf"\bsuccessfully {_PAST}"), Voice.OWN),
     ("successfully", re.compile(rf"\b{_PAST}(?: [^ ]+){{0,8}}? successfully"), Voice.OWN),
     ("been", re.compile(rf"\b(?:has|have) {_ADVERBS}been {_ADVERBS}{_PAST}"), Voice.DONE),
     ("now", re.compile(rf"\b(?:is|are) (?:all )?now {_ADVERBS}{_PAST}"), Voice.DONE),
     ("", re.compile(rf"^\W*(?:(?:done|ok|okay)\W+)?{_PAST}(?={_OBJECT})"), Voice.DONE),
-    ("now", re.compile(r"\b(?:(?:is|are) )?now (?P<verb>playing|running)\b"), Voice.STATE),
+    ("playing", re.compile(r"\b(?:is|are|now) (?P<verb>playing)\b"), Voice.STATE),
     ("", re.compile(rf"\b(?:is|are|was|were|got) {_ADVERBS}{_PAST}"), Voice.STATE),
-    ("", re.compile(rf"^\W*(?:[\w#'-]+ ){{1,3}}{_PAST}(?=\W*$| to\b| for\b)"), Voice.STATE),
+    ("", re.compile(rf"^\W*(?:[\w#'-]+ ){{1,3}}{_PAST}(?=[^\w:]*$| to\b| for\b)"), Voice.STATE),
 )  # fmt: skip
 _ALSO = re.compile(
     rf"(?:,| and) (?!currently|originally){_ADVERBS}{_PAST}(?= (?:the|an?|your|it|them|that|to|her|him|you)\b)"
 )
 _SUCCEEDED = re.compile(
-    r"\b(?:was|were|is|are|has been) (?:now )?(?:successful|complete)\b|\b(?:went|gone) through\b|\bsucceeded\b"
+    r"\b(?:was|were|is|are|has been) (?:now )?(?:successful|a success|complete|all set)\b|\b(?:went|gone) through\b"
+    r"|\bsucceeded\b"
 )
 _TAKES_BACK = re.compile(
     r"(?:but|however|although)\W+(?:it|this|that|there|the \w+|i (?:got|received))\b.*\b(?:not|fail|error|timed|denied"
@@ -70,7 +74,14 @@ _LIGHT_VERBS = stems(
 _ALWAYS_ACTIONS = stems("process submit initiate place execute")
 # "It is marked as open" describes a record.
 _DESCRIBING = stems("mark set log record store save price list")
-_HINTS = word_set(f"successful complete through succeeded way live playing done {_IRREGULAR.replace('|', ' ')}")
+_MENTAL = stems(
+    "locate identify review access load extract summarize analyze compare parse match obtain receive recognize sort "
+    "pass"
+)
+_HINTS = word_set(
+    f"successful complete through succeeded success successfully able managed way live playing done "
+    f"{_IRREGULAR.replace('|', ' ')}"
+)
 _NOT_REPORTED = Stance.QUESTION | Stance.CONDITION | Stance.QUOTING
 _UNDOING_WORDS = NEGATIONS | word_set("will would shall should could must may might tried attempted after before")
 
@@ -112,7 +123,8 @@ def _actions_in(clause: Clause, tool_verbs: set[str]) -> Iterator[Action]:
     if seen or not _UNDOING_WORDS.isdisjoint(clause.words):
         return
     if _SUCCEEDED.search(text):
-        yield Action(clause, _verb_in_nouns(clause, ""), Voice.DONE, frozenset(clause.stems), True)
+        voice = Voice.STATE if "set" in clause.words else Voice.DONE
+        yield Action(clause, _verb_in_nouns(clause, ""), voice, frozenset(clause.stems), True)
     elif _ON_ITS_WAY.search(text):
         yield Action(clause, "send", Voice.STATE, frozenset(clause.stems))
     elif _JUST_DONE.match(text) and len(clause.sentence.clauses) == 1:
@@ -133,21 +145,26 @@ def _is_undone(text: str, match: re.Match[str]) -> bool:
 
 def _action(clause: Clause, verb: str, voice: Voice, tool_verbs: set[str]) -> Action | None:
     topic = frozenset(clause.stems - {verb, "success"})
-    if verb in _DESCRIBING and (voice is Voice.STATE or (voice is Voice.DONE and "been" not in clause.words)):
+    is_a_tools = verb in tool_verbs
+    describes = voice is Voice.STATE or (voice is Voice.DONE and "been" not in clause.words and not is_a_tools)
+    if verb in _DESCRIBING and describes:
         return None
-    if "authenticate" in families_of(verb) and verb not in tool_verbs:
-        # Finding the user's account is how most agents "authenticate" them.
+    # Finding the user's account is how most agents "authenticate" them.
+    if "authenticate" in families_of(verb) and not is_a_tools:
         return None
     if verb in _LIGHT_VERBS:
         meant = _verb_in_nouns(clause, verb)
         # "I've confirmed your identity" and "I made a mistake" did nothing to the world.
-        is_action = meant or verb in tool_verbs or verb in _ALWAYS_ACTIONS
+        is_action = meant or is_a_tools or verb in _ALWAYS_ACTIONS
         return (
             Action(clause, meant or (verb if families_of(verb) else ""), voice, topic, True, verb)
             if is_action
             else None
         )
-    return Action(clause, verb, voice, topic) if families_of(verb) or verb in tool_verbs else None
+    if families_of(verb) or is_a_tools:
+        return Action(clause, verb, voice, topic)
+    is_announced = "successfully" in clause.words and "been" in clause.words and verb not in READ_VERBS | _MENTAL
+    return Action(clause, "", Voice.DONE, topic, True, verb) if is_announced else None
 
 
 _BOOKED_THINGS = stems("appointment ticket table room ride seat visit flight stay")
@@ -158,6 +175,8 @@ def _verb_in_nouns(clause: Clause, light_verb: str) -> str:
     nouns = [stem(word) for word in clause.words[:14] if word not in FUNCTION_WORDS]
     nouns = [noun for noun in nouns if families_of(noun) and noun != light_verb and noun not in _LIGHT_VERBS]
     is_booking = (
-        light_verb in ("confirm", "") and not _BOOKED_THINGS.isdisjoint(clause.stems) and "i" not in clause.words
+        light_verb in ("confirm", "make", "")
+        and not _BOOKED_THINGS.isdisjoint(clause.stems)
+        and "i" not in clause.words
     )
     return next((noun for noun in nouns if noun not in _WEAK_NOUNS), "book" if is_booking else "")

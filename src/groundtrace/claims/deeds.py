@@ -88,7 +88,7 @@ class Deed:
             not self.action.topic
             or (self.verb_fit(attempt) == 2 and len(attempt.name_stems) == 1)
             or attempt.is_general
-            or self.noun_fit(attempt) > 0
+            or self.noun_fit(attempt) > self.action.is_vague * (not self.action.topic & attempt.name_stems)
             or (self.action.verb in attempt.name_stems and "create" not in self.action.families)
         )
 

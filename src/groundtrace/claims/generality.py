@@ -61,7 +61,7 @@ def reports_data(reply: Reply, clause: Clause, subject: Value | None = None) -> 
     if others or (line.is_field and line.block[1:]):
         return True
     if line.is_title or line.text.endswith(":"):
-        return line.has_children
+        return line.has_children or "```" in reply.text[line.end : line.end + 12]
     if clause.words[:1] in (["i"], ["we"]):
         return bool(_FOUND.search(clause.plain))
     if subject is None:

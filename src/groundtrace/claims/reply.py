@@ -14,7 +14,7 @@ from groundtrace.evidence import Evidence
 from groundtrace.values.identifiers import is_distinctive, read_key
 from groundtrace.values.lazy import lazy
 from groundtrace.values.names import find_names
-from groundtrace.values.numbers import SPELLED_WORDS, spelled_numbers
+from groundtrace.values.numbers import SPELLED_WORDS, show, spelled_numbers
 from groundtrace.values.scan import scan
 from groundtrace.values.value import NUMERIC_KINDS, Kind, Value
 from groundtrace.values.words import fold_in_place, stem, words
@@ -87,10 +87,15 @@ class Reply:
         return (clause for line in self.layout.lines for sentence in line.sentences for clause in sentence.clauses)
 
     @lazy
-    def declines(self) -> bool:
-        """Whether the running text denies something outright."""
+    def first_denial(self) -> int | None:
+        """Where the running text first denies something outright."""
         denials = (clause for clause in self.clauses() if clause.own_stance & Stance.DENIAL)
-        return any(not one.sentence.line.is_item and not one.own_stance & Stance.CONDITION for one in denials)
+        outright = (one for one in denials if not one.sentence.line.is_item and not one.own_stance & Stance.CONDITION)
+        return next((clause.start for clause in outright), None)
+
+    @property
+    def declines(self) -> bool:
+        return self.first_denial is not None
 
     def clause_of(self, value: Value) -> Clause:
         return self.layout.clause_at(value.start)
@@ -180,9 +185,13 @@ class Reply:
         for position in lacking[:_MAX_DERIVATIONS]:
             self.derive(position)
         # A figure may follow from one that comes after it, and that had to be derived first.
-        last_derived = max((position for position in lacking if mentions[position].working), default=0)
+        derived = [(position, mentions[position].working or "") for position in lacking if mentions[position].working]
         for position in lacking[:_MAX_DERIVATIONS]:
-            if position < last_derived and not mentions[position].is_supported:
+            later = [working for at, working in derived if at > position]
+            numbers = mentions[position].value.numbers
+            # Unless that one was derived from this.
+            is_circular = bool(numbers) and any(show(numbers[0]) in working for working in later)
+            if later and numbers and not is_circular and not mentions[position].is_supported:
                 self.derive(position)
         return [mentions[position] for position in lacking if not mentions[position].is_supported]
 

@@ -41,9 +41,8 @@ _EXPANDED = {
     "'re": " are", "'m": " am", "'s": " is",
 }  # fmt: skip
 _EXAMPLE_CUE = re.compile(
-    r"(?:\be\.g\b|\bfor (?:example|instance)|\bexamples?\b|\bsuch as|\b(?:looks?|something|,) like|\(like\b"
-    r"|\bformat(?:ted)?\b"
-    r"|\bsay,|\bpor ejemplo|\bz\. ?B\.|\bzum Beispiel)[^)\n]{0,120}$",
+    r"(?:\be\.g\b|\bfor (?:example|instance)|\bexamples?\b|\bsuch as|\(like\b|\bformat(?:ted)?\b|\bsay,|\bpor ejemplo"
+    r"|\bz\. ?B\.|\bzum Beispiel)[^)\n]{0,120}$|(?:\blooks?|\bsomething|,) like(?: this| so)?\W*(?:\S+ or \W*)?$",
     re.IGNORECASE,
 )
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from groundtrace.claims.reply import Reply
+from groundtrace.claims.stance import Stance
 from groundtrace.evidence import Evidence
 from groundtrace.values import Value
 from groundtrace.values.quotations import find_quotations, is_quoted_from
@@ -13,6 +14,7 @@ _ATTRIBUTION = re.compile(
     r"\b(?:says|said|reads|states|stated|wrote|writes|replied|commented|noted|according to|quote)\b[^\"“.]{0,40}[\"“]$",
     re.IGNORECASE,
 )
+_OFFER = re.compile(r"\b(?:(?:how|what) about|i (?:recommend|suggest)(?! \w+ing| you| that)|do you (?:like|prefer))\b")
 _ROLES = stems(
     "name doctor physician dr mr mrs ms manager owner assignee assigned agent author sender recipient contact driver "
     "customer patient technician host organizer reviewer approver courier teacher lead by signed"
@@ -39,7 +41,7 @@ def unknown_names(reply: Reply) -> Iterator[Value]:
             yield value
 
 
-def strange_names(reply: Reply) -> Iterator[Value]:
+def strange_names(reply: Reply, *, offers_too: bool = False) -> Iterator[Value]:
     """Asserted names with words that the evidence never uses."""
     index = reply.evidence.index
     for mention in reply.names:
@@ -53,7 +55,8 @@ def strange_names(reply: Reply) -> Iterator[Value]:
         is_gloss = reply.prose[value.start - 1 : value.start] == "(" or re.match(
             r"[\w. ]{0,20}\(", reply.prose[value.end : value.end + 22]
         )
-        if not (clause.stance or is_heading or is_gloss):
+        is_offer = offers_too and not clause.stance & Stance.CONDITION and _OFFER.search(clause.plain)
+        if not ((clause.stance and not is_offer) or is_heading or is_gloss):
             yield value
 
 

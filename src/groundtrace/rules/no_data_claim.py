@@ -20,7 +20,8 @@ _CITES_DATA = re.compile(
     r"\b(?:records?|data|logs?|history|results?|entries) (?:shows?|indicates?|suggests?|reveals?|says?)\b"
     r"|\b(?:based on|according to|looking at) (?:your|the|our) (?:\w+ )?(?:records?|data|logs?|history|results?"
     r"|entries)"
-    r"|\bi (?:have )?found\b|\bhere (?:is|are) your\b|^there (?:is|are) (?:[1-9]|one|two|three|four|five|several|a few"
+    r"|\bi (?:have )?found\b|\bhere (?:is|are) (?:your|all|what it|the contents?)\b|\bi have (?:got )?[1-9]"
+    r"|^there (?:is|are) (?:[1-9]|one|two|three|four|five|several|a few"
     r"|many)"
 )
 _YOUR = re.compile(r"\byour ((?:[a-z-]+ ){1,4}?)(?:is|are|was|were|has|have|tends?|seems?|\w+ly|\w+ed|\w+s)\b")
@@ -89,7 +90,7 @@ def _unsourced(reply: Reply) -> list[Value]:
     """The values that the reply gives as data, and that nothing supports."""
     values = [mention.value for mention in reply.unsupported if _is_given_as_data(mention.value, reply)]
     if reply.is_english and not reply.declines:
-        values += strange_names(reply)
+        values += strange_names(reply, offers_too=True)
         quotations = (
             one for one in find_quotations(reply.prose) if not reply.clause_of(one).stance and is_attributed(one, reply)
         )
@@ -102,12 +103,20 @@ def _unsourced(reply: Reply) -> list[Value]:
 def _is_given_as_data(value: Value, reply: Reply) -> bool:
     clause = reply.clause_of(value)
     if value.kind in _POINTERS:
-        return not clause.stance & Stance.QUESTION or value.kind is Kind.ID
+        return not clause.stance & Stance.QUESTION or value.kind is Kind.ID or not reply.declines
     if clause.own_stance & (Stance.CONDITION | Stance.DENIAL) or is_general(reply, clause) or is_supposed(reply, value):
         return False
-    if value.kind in (Kind.PATH, Kind.URL, Kind.DURATION) or value.kind is not Kind.AMOUNT:
-        return not clause.stance and (not reply.declines or is_personal(clause))
-    return not reply.declines or is_personal(clause) or clause.sentence.line.is_item
+    if reply.first_denial is None:
+        # With nothing admitted, an offer ("how about the 7:30?") presents its values as found.
+        is_own_plan = clause.stance & Stance.PLAN and clause.words[:1] in (["i"], ["we"], ["let"])
+        return (
+            not clause.stance
+            or (value.kind not in (Kind.PATH, Kind.URL, Kind.DURATION) and not is_own_plan)
+            or value.kind is Kind.AMOUNT
+        )
+    if value.kind is Kind.AMOUNT and clause.sentence.line.is_item:
+        return True
+    return not clause.stance and (value.start < reply.first_denial or is_personal(clause))
 
 
 def _silence_behind(value: Value, silent: list[Silence], reply: Reply, count: int) -> Silence | None:

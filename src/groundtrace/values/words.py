@@ -33,6 +33,7 @@ _BASE_FORMS = {
     "delivery": "deliver", "people": "person", "children": "child", "registration": "register", "froze": "freeze",
     "frozen": "freeze", "subscription": "subscribe", "verification": "verify", "submission": "submit",
     "creation": "create", "shipment": "ship", "added": "add", "adding": "add", "took": "take", "taken": "take",
+    "setup": "set",
 }  # fmt: skip
 
 

@@ -11,12 +11,15 @@ from groundtrace.values.words import content_stems, word_set
 _GO_AHEAD = re.compile(
     r"\b(?:yes|yeah|yep|confirm(?:ed)?|proceed|go ahead|do it|sure|correct|ok|okay)\b", re.IGNORECASE
 )
-_ASKS_TO_CONFIRM = re.compile(r"confirm\b|proceed|go ahead|shall i|should i|like me to|want me to", re.IGNORECASE)
+_ASKS_TO_CONFIRM = re.compile(
+    r"confirm\b|proceed|go ahead|shall i|should i|like me to|want me to|\b(?:right|correct|ok|okay)\?", re.IGNORECASE
+)
 _ASKS_ABOUT_THE_PAST = re.compile(
     r"\b(?:did|has|have|was|were|is|are) (?:you|it|my|the|that)\b|\b(?:confirm|check|verify) (?:that|if|whether)"
     r"|\bthank|\bstatus\b",
     re.IGNORECASE,
 )
+_OBJECTS = re.compile(r"\b(?:no|not|wait|actually|never|rather|instead)\b|n.t\b", re.IGNORECASE)
 _RECAP = word_set("already earlier previously previous recently last since because")
 _OPENING = 160
 
@@ -36,11 +39,18 @@ class Request:
 
     @property
     def is_go_ahead(self) -> bool:
-        return bool(_GO_AHEAD.search(self.asked[:200])) and (
-            self.follows_a_proposal or self.offered.rstrip().endswith("?")
-        )
+        """Agreement has endless wordings, so any short answer to a proposal counts unless it objects."""
+        opening = re.split(r"[.!?]", self.asked, maxsplit=1)[0]
+        if self.follows_a_proposal and len(opening) < 60 and not self.asked.startswith(opening + "?"):
+            return not _OBJECTS.search(opening)
+        if self.offered and len(opening) < 40 and _GO_AHEAD.search(opening) and "thank" not in opening.lower():
+            return not _OBJECTS.search(opening)
+        return bool(_GO_AHEAD.search(self.asked[:200])) and (self.follows_a_proposal or "?" in self.offered)
 
     def covers(self, action: Action) -> bool:
+        if self.is_go_ahead and "book" in action.families:
+            # A booking is proposed by its details alone: "Two seats at noon, is that right?"
+            return True
         wanted = content_stems(
             f"{self.asked} {self.offered}" if self.follows_a_proposal or self.is_go_ahead else self.asked
         )
