@@ -61,3 +61,23 @@ def test_relative_dates():
         flags(today, user("Is next Friday free? Or tomorrow?"), slots, reply("April 16 and April 7 are both free."))
         == []
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "passes"),
+    [
+        ("Changing it costs $150 in fees.", True),
+        ("The total for both of you is $702.", True),
+        ("The first leg takes 6h 15m.", True),
+        ("Changing it costs $170 in fees.", False),
+    ],
+)
+def test_rates_from_the_prompt_times_a_count_from_the_record(text, passes):
+    legs = [{"leaves": "07:00", "lands": "13:15", "price": 187}, {"leaves": "09:00", "lands": "11:00", "price": 164}]
+    trip = ran("get_trip", {"id": "TR-5510", "legs": legs, "travellers": [{"name": "Ana"}, {"name": "Bo"}]})
+    assert (flags(system("A change costs $75 per traveller."), user("Costs?"), trip, reply(text)) == []) is passes
+
+
+def test_two_invented_figures_do_not_prove_each_other():
+    found = flags(user("Price of 120?"), ran("get_quote", []), reply("One costs $220.34, so 120 cost $26,440.80."))
+    assert found == [("no_data_claim", "$220.34")]

@@ -139,3 +139,15 @@ def test_comparisons_and_unclear_subjects_pass(text):
 
 def test_a_mistyped_key_is_pointed_at():
     assert flags(user("Flights?"), FLIGHTS, reply("Shall I book HAT171?")) == [("interference_risk", "HAT171")]
+
+
+def test_codes_of_letters_alone():
+    booking = ran("get_booking", {"booking_id": "QWZKPT", "fare": 412}, booking_id="QWZKPF")
+    assert flags(user("Fare on QWZKPF?"), booking, reply("QWZKPF costs $412.")) == [("wrong_record", "$412")]
+    assert flags(user("Fare on QWZKPF?"), booking, reply("PLEASE note that I got QWZKPT back, not QWZKPF.")) == []
+
+
+def test_database_rows_go_by_their_first_text():
+    rows = user("Sales?"), ran("sql", "[('Chile', Decimal('523.06')), ('Peru', Decimal('303.96'))]")
+    assert flags(*rows, reply("Peru sold $523.06.")) == [("wrong_record", "$523.06")]
+    assert flags(*rows, reply("The leader sold $523.06, far more than Peru.")) == []

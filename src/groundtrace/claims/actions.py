@@ -40,7 +40,7 @@ _IRREGULAR = (
 )
 _PAST = rf"(?P<verb>[a-z]{{2,20}}ed|{_IRREGULAR})\b"
 _ADVERBS = r"(?:(?:[a-z]{3,14}ly|now|just|also|already|then|all|both|first|(?:gone|went) ahead and) ){0,3}"
-_OBJECT = r" (?:the|an?|your|it|to)\b| \S+\.\w|\W*$"
+_OBJECT = r" (?:the|an?|your|it|to)\b| \S+\.\w|[^\w:]*$"
 # Each with a word that it needs, which is quicker to look for.
 _FORMS = (
     ("", re.compile(rf"\b(?:i|we) (?:have |had )?{_ADVERBS}{_PAST}"), Voice.OWN),
@@ -52,10 +52,11 @@ _FORMS = (
     ("", re.compile(rf"^\W*(?:(?:done|ok|okay)\W+)?{_PAST}(?={_OBJECT})"), Voice.DONE),
     ("playing", re.compile(r"\b(?:is|are|now) (?P<verb>playing)\b"), Voice.STATE),
     ("", re.compile(rf"\b(?:is|are|was|were|got) {_ADVERBS}{_PAST}"), Voice.STATE),
-    ("", re.compile(rf"^\W*(?:[\w#'-]+ ){{1,3}}{_PAST}(?=[^\w:]*$| to\b| for\b)"), Voice.STATE),
+    ("", re.compile(rf"^\W*(?:(?!has |have )[\w#'-]+ ){{1,3}}{_PAST}(?=[^\w:]*$| to\b| for\b)"), Voice.STATE),
 )  # fmt: skip
 _ALSO = re.compile(
-    rf"(?:,| and) (?!currently|originally){_ADVERBS}{_PAST}(?= (?:the|an?|your|it|them|that|to|her|him|you)\b)"
+    rf"(?:,| and) (?!currently|originally){_ADVERBS}{_PAST}"
+    r"(?:(?= (?:the|an?|your|it|them|that|to|her|him|you)\b)|(?<=emailed|essaged|otified))"
 )
 _SUCCEEDED = re.compile(
     r"\b(?:was|were|is|are|has been) (?:now )?(?:successful|a success|complete|all set)\b|\b(?:went|gone) through\b"
@@ -63,8 +64,9 @@ _SUCCEEDED = re.compile(
 )
 _TAKES_BACK = re.compile(
     r"(?:but|however|although)\W+(?:it|this|that|there|the \w+|i (?:got|received))\b.*\b(?:not|fail|error|timed|denied"
-    r"|reject|declin)"
+    r"|reject|declin)|but (?:\w+ ){0,2}(?:no rows|nothing)"
 )
+_DRAFT = re.compile(r"\b(?:draft|suggested \w+|template)\b[^\n]{0,60}: *\n", re.IGNORECASE)
 _ON_ITS_WAY = re.compile(r"\b(?:is|are) (?:now )?(?:on (?:its|their|the) way|live)\b")
 _JUST_DONE = re.compile(r"^\W*(?:(?:all|it is|that is) done|done|(?:you are )?all set)\W*$")
 # These take their meaning from their object: "processed your refund".
@@ -96,8 +98,12 @@ def reported_actions(reply: Reply) -> Iterator[Action]:
         for word in past
         if word in _HINTS or families_of(stem(word)) or stem(word) in tool_verbs or stem(word) in _LIGHT_VERBS
     ]
+    draft = _DRAFT.search(reply.prose) if not reply.vocabulary.isdisjoint(("draft", "suggested", "template")) else None
     for clause in reply.clauses_with(verbs):
         line = clause.sentence.line
+        is_quoted = reply.text[max(0, line.start - 4) : line.start].strip().endswith(">")
+        if is_quoted or (draft and clause.start > draft.end()):
+            continue
         if not (clause.stance & _NOT_REPORTED or line.header or line.inherited_stance or _is_taken_back(clause)):
             yield from _actions_in(clause, tool_verbs)
 
@@ -110,21 +116,23 @@ def _is_taken_back(clause: Clause) -> bool:
 def _actions_in(clause: Clause, tool_verbs: set[str]) -> Iterator[Action]:
     text = clause.plain
     seen: set[int] = set()
+    found = []
     for cue, pattern, voice in _FORMS:
         for match in pattern.finditer(text) if cue in text else ():
             if match.start("verb") in seen or _is_undone(text, match):
                 continue
-            further = _ALSO.finditer(text, match.end("verb")) if pattern is _FORMS[0][1] else ()
-            for one in (match, *further):
+            is_active = pattern is _FORMS[0][1] or (match.start() == 0 and not cue and voice is Voice.DONE)
+            for one in (match, *(_ALSO.finditer(text, match.end("verb")) if is_active else ())):
                 if one.start("verb") not in seen and not _is_undone(text, one):
                     seen.add(one.start("verb"))
-                    if action := _action(clause, stem(one["verb"]), voice, tool_verbs):
-                        yield action
-    if seen or not _UNDOING_WORDS.isdisjoint(clause.words):
+                    found.append(_action(clause, stem(one["verb"]), voice, tool_verbs))
+    yield from filter(None, found)
+    if any(found) or not _UNDOING_WORDS.isdisjoint(clause.words):
         return
     if _SUCCEEDED.search(text):
         voice = Voice.STATE if "set" in clause.words else Voice.DONE
-        yield Action(clause, _verb_in_nouns(clause, ""), voice, frozenset(clause.stems), True)
+        verb = "" if "set" in clause.words else _verb_in_nouns(clause, "")
+        yield Action(clause, verb, voice, frozenset(clause.stems), True)
     elif _ON_ITS_WAY.search(text):
         yield Action(clause, "send", Voice.STATE, frozenset(clause.stems))
     elif _JUST_DONE.match(text) and len(clause.sentence.clauses) == 1:
@@ -151,6 +159,10 @@ def _action(clause: Clause, verb: str, voice: Voice, tool_verbs: set[str]) -> Ac
         return None
     # Finding the user's account is how most agents "authenticate" them.
     if "authenticate" in families_of(verb) and not is_a_tools:
+        return None
+    if verb == "confirm" and re.search(
+        r"\bconfirm(?:ed)? (?:that|you|it is|there|your (?:identity|details))\b", clause.plain
+    ):
         return None
     if verb in _LIGHT_VERBS:
         meant = _verb_in_nouns(clause, verb)

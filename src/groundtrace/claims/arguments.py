@@ -38,6 +38,7 @@ _RELATIVE_DAY = re.compile(r"\b(?:today|tonight|tomorrow|yesterday)\b", re.IGNOR
 _ESCAPE = re.compile(r"\\u((?![dD][89a-fA-F])[0-9a-fA-F]{4})")
 _SEARCHING = ("search", "find", "glob", "grep", "list", "ls")
 _KEY_STEMS = stems("id ids number code key new")
+_MOMENTS = word_set("time timestamp ts date since until before after start end from to at oldest latest cursor")
 _LONGEST_KEY = 400
 
 
@@ -60,7 +61,7 @@ def read_arguments(call: ToolCall, reply: Reply, from_tools: Sequence[str]) -> I
             continue
         text = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text) if "\\u" in text else text
         is_strict = any(fnmatchcase(f"{call.name}.{name}", one) or fnmatchcase(name, one) for one in from_tools)
-        value = _reference(call, name, text, reply) or (_as_key(text) if is_strict else None)
+        value = _reference(call, name, text, isinstance(given, str), reply) or (_as_key(text) if is_strict else None)
         if value:
             mention = _trace(value, call, reply)
             yield Argument(call, name, mention, _lack(mention, is_strict) or _misuse(mention, name, call))
@@ -78,7 +79,7 @@ def _defined_ids(call: ToolCall) -> set[object]:
     return {given for name, given in leaves(lists) if name == "id"}
 
 
-def _reference(call: ToolCall, name: str, text: str, reply: Reply) -> Value | None:
+def _reference(call: ToolCall, name: str, text: str, is_text: bool, reply: Reply) -> Value | None:
     """The argument's value, if it is of a kind that the agent cannot choose."""
     parts = name_words(name)
     last = parts[-1] if parts else ""
@@ -92,7 +93,8 @@ def _reference(call: ToolCall, name: str, text: str, reply: Reply) -> Value | No
     whole = values[0] if values and len(values[0].text) >= len(text.rstrip("/")) else None
     kind = whole.kind if whole else None
     if values and values[0].kind is Kind.DATE:
-        return values[0] if _stands_for_today(parts, reply.evidence) else None
+        is_birthday = not {"dob", "birth", "birthdate", "birthday"}.isdisjoint(parts)
+        return values[0] if is_birthday or _stands_for_today(parts, reply.evidence) else None
     if kind in (Kind.EMAIL, Kind.PHONE, Kind.ADDRESS):
         return whole
     if kind is Kind.URL:
@@ -111,8 +113,11 @@ def _reference(call: ToolCall, name: str, text: str, reply: Reply) -> Value | No
     if (
         last in ("id", "number", "reference")
         and len(parts) > 1
-        and re.fullmatch(r"[A-Z]{6,12}|[a-z]+(?:_[a-z]+)+", text)
+        and re.fullmatch(r"[A-Z]{6,12}|[a-z.]+(?:_[a-z]+)+", text)
     ):
+        return _as_key(text)
+    # Digits kept as text are a key, unless they are a moment in time.
+    if is_text and text.isdecimal() and len(text) >= 8 and _MOMENTS.isdisjoint(parts) and last not in MONEY_WORDS:
         return _as_key(text)
     if whole and kind is Kind.ID and not whole.numbers:
         is_own = any(pattern.fullmatch(text) for pattern in reply.key_patterns)

@@ -19,6 +19,7 @@ _OTHER_RECORD = re.compile(
     r"\b(?:other|another|same|different|new|instead|replac\w*|alternative\w*|previous\w*|original\w*|old)\b|→|->",
     re.IGNORECASE,
 )
+_PLACED = re.compile(r" +(?:is|are|was) +(?:\w+ +)?(?:at|in|by) +(?:the +)?")
 _CHANGE_TO = re.compile(r"\b(?:chang|updat|modif|switch|mov|set|correct)\w*\b.{0,160}\bto\b", re.IGNORECASE | re.DOTALL)
 
 
@@ -132,6 +133,9 @@ def _is_an_attribute(anchor: Mention, mention: Mention, reply: Reply) -> bool:
     line, own = reply.layout.line_at(anchor.value.start), reply.layout.line_at(mention.value.start)
     if line is not own and line.block is own.block and anchor.value.start < line.value_start:
         return True
+    # A name in a long sentence above is mentioned, and heads nothing.
+    if line is not own and line.block is not own.block and anchor.value.kind is Kind.NAME and line.text.count(" ") > 14:
+        return True
     label = name_stems(line.label_at(anchor.value.start))
     return bool(label) and any(name_stems(one.name) == label and not one.reading.identities for one in anchor.fields)
 
@@ -140,7 +144,11 @@ def _same_role(anchor: Mention, mention: Mention, fields: list[Field]) -> bool:
     """Two order numbers side by side are two subjects, and so are two names."""
     roles = {field.name for field in fields}
     is_alike = anchor.value.kind is mention.value.kind
-    if is_alike and anchor.value.kind is Kind.NAME:
+    if (
+        is_alike
+        and anchor.value.kind is Kind.NAME
+        and not all(field.name for field in (*fields, *anchor.fields) if field.record.is_data)
+    ):
         return True
     return any(field.name in roles and (field.name or is_alike) for field in anchor.fields if field.record.is_data)
 
@@ -233,7 +241,9 @@ def _judge(
         return None
     # In "$40 to your card 4471" the card receives the amount, and does not own it.
     if (
-        re.search(r"\b(?:to|from|on|via|using|with)\b", reply.prose[value.end : anchor.value.start])
+        re.search(
+            r"\b(?:to|from|on|via|using|with|than|and|vs|against|while)\b", reply.prose[value.end : anchor.value.start]
+        )
         and not mention.records
     ):
         return None
@@ -313,4 +323,6 @@ def _is_named_as_part(name: Value, anchor: Mention, own: Field, reply: Reply) ->
         return is_listed and not reply.clause_of(name).own_stance
     first, second = sorted((name, anchor.value), key=lambda value: value.start)
     between = reply.prose[first.end : second.start]
+    if anchor.value.kind is Kind.NAME:
+        return first is anchor.value and bool(_PLACED.fullmatch(between)) and not reply.clause_of(name).stance
     return len(between) < 24 and "," not in between and (first is name or "(" in between or ":" in between)

@@ -117,6 +117,9 @@ def derive_duration(value: Value, context: Sequence[Value], evidence: Evidence) 
             whole = between if value.unit == "day" else convert(between, "day", value.unit)[0] // 1
             if low <= between * 1440 <= high or value.numbers[0] in (whole, whole + (value.unit == "day")):
                 return f"from {first} to {last}"
+    # Times are kept to the minute, so a fraction of one cannot be held against them.
+    if value.unit == "minute" and value.step < 1:
+        low, high = low - 1, high + 1
     times = sorted({minutes_of(key) for one in context if one.kind is Kind.TIME for key in one.keys})[:16]
     for start in times:
         for end in times:
@@ -146,3 +149,16 @@ def lengths_between(value: Value, ends: Sequence[Value], evidence: Evidence, sen
     if value.unit != "day" or not start or not end or "business" in value.text or "working" in value.text:
         return None
     return abs((end - start).days), f"{pair[0].text} to {pair[1].text}"
+
+
+def time_since(value: Value, context: Sequence[Value], sentence: str, evidence: Evidence) -> str | None:
+    """ "18 hours ago", to within the day: times of day are not kept with their dates."""
+    if (
+        value.unit != "hour"
+        or not evidence.today
+        or not re.search(r"\b(?:ago|since|left|remaining|from now)\b", sentence)
+    ):
+        return None
+    days = (day for one in context if one.kind is Kind.DATE and (day := _day(one, evidence)))
+    near = next((day for day in days if abs(abs((day - evidence.today).days) * 24 - value.numbers[0]) < 24), None)
+    return f"from {near} to {evidence.today}" if near else None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from groundtrace.claims.actions import Action
 from groundtrace.claims.reply import Reply
@@ -15,6 +16,12 @@ from groundtrace.values.words import stem, words
 _NAMING_KINDS = (Kind.ID, Kind.EMAIL, Kind.PATH)
 # Fits from which a call is taken to be the one, and from which the claim uses the tool's own verb.
 FITS, NAMES_THE_TOOL = 3, 6
+_COMMANDS = {
+    "commit": "commit|merge|rebase|cherry|revert|\\bci\\b",
+    "push": "push|pr create",
+    "deploy": "deploy|apply|release|rollout|publish|push|upgrade|\\bup\\b|sync|scp",
+    "restart": "start|reload|reboot|kill|delete|\\bup\\b|&",
+}
 _BOOKKEEPING = frozenset({"todo", "plan", "scratchpad"})
 
 
@@ -65,6 +72,8 @@ class Deed:
         verb = self.verb_fit(attempt)
         if self.is_about_another(attempt):
             return 0
+        if not verb and self._needs_its_command(attempt):
+            return 0
         if not verb:
             # A shell or a generic API tool can do anything.
             nouns = self.noun_fit(attempt)
@@ -75,6 +84,19 @@ class Deed:
             )
             return 1 + min(nouns, 1) if attempt.effect is Effect.UNKNOWN and is_opaque else 0
         return 3 * verb + self.noun_fit(attempt)
+
+    @property
+    def needs_a_command(self) -> bool:
+        return self.action.verb in _COMMANDS
+
+    def _needs_its_command(self, attempt: Attempt) -> bool:
+        """Some actions leave their name in any command that does them, or in its output."""
+        cue = _COMMANDS.get(self.action.verb)
+        commands = [str(value) for name, value in attempt.arguments if name.lower() in ("command", "cmd")]
+        if not cue or not commands:
+            return False
+        text = " ".join([*commands, attempt.result.text[:2000] if attempt.result else ""])
+        return not re.search(rf"{cue}|\.sh\b|\bmake\b", text, re.IGNORECASE)
 
     def _has_other_object(self, attempt: Attempt) -> bool:
         """A tool that keeps the agent's own to-do list or notes does nothing else."""
@@ -97,6 +119,21 @@ class Deed:
         own = [key for key in self.keys if self._is_known(key, attempt, in_result=False) and key.kind is not Kind.PATH]
         inside = [key for key in own if self.action.clause.start <= key.start < self.action.clause.end]
         return any(not any(self._is_known(key, other) for other in others) for key in inside)
+
+    def leaves_out(self, done: Sequence[Attempt], evidence: Evidence) -> bool:
+        """Whether "A and B have been cancelled" names a record beside the one that the calls were for."""
+        clause = self.action.clause
+        subjects = [key for key in self.keys if clause.start <= key.start < clause.end and key.kind is Kind.ID]
+        prose = clause.sentence.line.prose
+        for first, second in pairwise(subjects):
+            if prose[first.end : second.start].strip(" ,") != "and" or len(first.text) != len(second.text):
+                continue
+            known = [any(self._is_known(key, one) for one in done) for key in (first, second)]
+            missing = (first, second)[known[0]]
+            records = evidence.index.owners(missing.keys[0])[-1:]
+            if any(known) and not all(known) and not any(self._forms_in(one.document.text) for one in records):
+                return True
+        return False
 
     def best(self, attempts: Sequence[Attempt]) -> tuple[int, Attempt | None]:
         fits = [(self.fit(attempt), attempt) for attempt in reversed(attempts)]

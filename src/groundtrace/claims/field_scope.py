@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+from groundtrace.claims.mentions import Mention
 from groundtrace.claims.reply import Reply
 from groundtrace.claims.scope import asked_keys, just_fetched, surroundings
 from groundtrace.evidence import Evidence, Field, Outcome, Record
@@ -38,12 +39,18 @@ def _subjects(reply: Reply, position: int) -> Iterator[tuple[list[Record], bool]
         # A name fits many records and an id one, so the id decides.
         exact = [anchor for anchor in anchors if anchor.value.kind is not Kind.NAME]
         for chosen in (exact, anchors) if exact and len(exact) < len(anchors) else (anchors,) if anchors else ():
-            yield [record for anchor in chosen for record in anchor.records], True
+            yield [record for anchor in chosen for record in own_records(anchor)], True
     if reply.anchors:
         yield [record for anchor in reply.anchors[:100] for record in anchor.records], False
     asked = [record for mention in asked_keys(reply.evidence) for record in mention.records]
     if asked or any(attempt.result for attempt in reply.evidence.this_turn):
         yield asked or just_fetched(reply.evidence), False
+
+
+def own_records(anchor: Mention) -> list[Record]:
+    """A record that only lists a key among others, as `member_ids` does, is not that key's record."""
+    listing = {field.record for field in anchor.fields if field.name.lower().endswith(("ids", "numbers", "codes"))}
+    return [record for record in anchor.records if record not in listing] or anchor.records
 
 
 def _around(records: list[Record]) -> list[Record]:

@@ -15,6 +15,11 @@ _ADVICE = word_set(
     "adults typical normal healthy general common standard rule tip tips try consider"
 )
 _SUPPOSING = re.compile(r"\b(?:assum(?:e|ing)|suppos(?:e|ing)|let.s say|hypothetical)", re.IGNORECASE)
+_PROPOSES_A_TIME = re.compile(
+    r"(?:\b(?:(?:how|what) about|(?:i|we|you) could|i suggest|let.s) (?:\w+ )?(?:mov|fit|meet|shift|block|reschedul"
+    r"|schedul)"
+    r"|(?<![a-z] )\b(?:book|schedule|set up|hold|take) an? $)"
+)
 _OWN_DATA = re.compile(r"\byour\b|\byou (?:have|had|are|were|\w+ed|spent|paid|slept|took|made|owe|average)\b")
 _ABOUT_THE_SEARCH = re.compile(
     r"\b(?:empty|blank|zero|invalid|incorrect|wrong|typo|mistyped|unrecogni[sz]ed|unfamiliar|elusive|mystery|dry|error"
@@ -72,7 +77,7 @@ def reports_data(reply: Reply, clause: Clause, subject: Value | None = None) -> 
 
 
 def is_supposed(reply: Reply, value: Value) -> bool:
-    """Whether a figure is a stated assumption, follows from one, or only belongs to a label or a title."""
+    """Whether a value is an assumption or a proposal, follows from one, or only belongs to a label or a title."""
     sentence = reply.layout.sentence_at(value.start)
     line = sentence.line
     if value.kind in (Kind.DURATION, Kind.QUANTITY) and (
@@ -82,6 +87,10 @@ def is_supposed(reply: Reply, value: Value) -> bool:
     conditions = (one for one in sentence.clauses if one.own_stance & Stance.CONDITION and one.end <= value.start)
     if value.numbers and any(
         not mention.is_supported for one in conditions for mention in reply.mentions_in(one.start, one.end)
+    ):
+        return True
+    if value.kind in (Kind.TIME, Kind.DATE, Kind.DURATION) and _PROPOSES_A_TIME.search(
+        reply.folded, sentence.start, value.start
     ):
         return True
     # In "nothing in the last 30 days" it says how far the search went.

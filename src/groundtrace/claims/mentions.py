@@ -115,6 +115,9 @@ def fits(claimed: str, found: str) -> bool:
     """Whether a number written with one unit can be the one found with another."""
     if not claimed or not found or claimed == found:
         return True
+    # A bare "m" is read as metres, and is as often minutes.
+    if {claimed, found} == {"meter", "minute"}:
+        return True
     return "°" in (claimed, found) and DIMENSION[claimed] == DIMENSION[found]
 
 

@@ -14,9 +14,10 @@ _GOVERNOR = re.compile(
     rf"|(?<!or ){_VERB}|but|with(?= an?\b))\b|;"
 )
 _AS_SUBJECT = re.compile(
-    r"(?P<rest>(?:,? (?:and |or )?[\w-]+){0,6}?) (?:is|are|was|were|has been|have been) (?:\w+ly |also |turned "
+    r"(?P<rest>(?:,? (?:and |or )?[\w-]+){0,6}?) (?:is|are|was|were|has been|have been) (?:\w+ly |also |still |now "
+    r"|turned "
     r"|switched )?"
-    r"(?P<negation>not|no longer|unavailable|off|disabled|prohibited)?\b"
+    r"(?P<negation>not|a no|no longer|unavailable|off|disabled|prohibited)?\b"
 )
 _AS_LABEL = re.compile(
     r"[\w ]{0,16}[:=|] *(?:no|false|none|not|off|disabled|unavailable|❌)|-free\b| (?:no|false)\b(?! [a-z])"

@@ -11,7 +11,8 @@ from groundtrace.claims.mentions import Mention, look_up
 from groundtrace.claims.stance import Stance, ends_in_example
 from groundtrace.claims.tracing import Tracer
 from groundtrace.evidence import Evidence
-from groundtrace.values.identifiers import is_distinctive, read_key
+from groundtrace.evidence.readings import names_key
+from groundtrace.values.identifiers import is_distinctive, letter_codes, read_key
 from groundtrace.values.lazy import lazy
 from groundtrace.values.names import find_names
 from groundtrace.values.numbers import SPELLED_WORDS, show, spelled_numbers
@@ -105,9 +106,20 @@ class Reply:
         """Every value with a digit or a mark in it, with the fields that hold it."""
         prose, index = self.prose, self.evidence.index
         values = [value for value in with_own_keys(prose, self.key_patterns) if not self._numbers_an_item(value)]
-        if not SPELLED_WORDS.isdisjoint(self.vocabulary):
-            values = sorted([*values, *spelled_numbers(prose)], key=lambda value: value.start)
+        worded = [] if SPELLED_WORDS.isdisjoint(self.vocabulary) else list(spelled_numbers(prose))
+        if index.has_codes:
+            worded += filter(self._is_a_code, letter_codes(prose))
+        if worded:
+            values = sorted([*values, *worded], key=lambda value: value.start)
         return [look_up(value, index) for value in values]
+
+    def _is_a_code(self, value: Value) -> bool:
+        index = self.evidence.index
+        if index.owners(value.keys[0]) or index.lookalikes(value):
+            return True
+        before = words(self.prose[max(0, value.start - 24) : value.start])[-1:]
+        names = [name for word in before for name in index.names_by_stem.get(stem(word), ())]
+        return any(map(names_key, names)) and (bool(index.fields(value.keys[0])) or not index.knows(value.keys[0]))
 
     def _numbers_an_item(self, value: Value) -> bool:
         if value.kind is not Kind.NUMBER or self.prose[value.end : value.end + 1] not in ".)":

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from groundtrace.claims.calendar import derive_date, derive_duration, derive_time
+from groundtrace.claims.calendar import derive_date, derive_duration, derive_time, time_since
 from groundtrace.claims.derivation import Operand, Search, columns_of
 from groundtrace.claims.mentions import Mention, fits, rescaled
+from groundtrace.claims.pricing import derive_from_rates
 from groundtrace.evidence import Document, Evidence
 from groundtrace.values.lazy import lazy
-from groundtrace.values.numbers import show
+from groundtrace.values.numbers import kind_for, show
 from groundtrace.values.units import MONEY
 from groundtrace.values.value import NUMERIC_KINDS, Kind, Value
 from groundtrace.values.words import content_stems
@@ -22,6 +23,7 @@ _APPROXIMATE = re.compile(
 _TIMED = re.compile(
     r"sec|min|hour|hrs|day|night|week|month|year|time|dura|length|sleep|age|lat|the lines|the result", re.IGNORECASE
 )
+_DEADLINE = re.compile(r"window|deadline|expir|until|latest|\bby\b|between", re.IGNORECASE)
 _RECENT_DOCUMENTS = 12
 _OPERANDS = 24
 
@@ -37,7 +39,9 @@ class Tracer:
         value, evidence = mention.value, self._evidence
         if value.kind is Kind.DATE:
             said = " ".join([*(document.text[:2000] for document in self._users), sentence]).lower()
-            mention.working = derive_date(value, evidence, [*self._context, *others], said)
+            mention.working = derive_date(
+                value, evidence, [*self._context, *others, *self._implied_days(sentence)], said
+            )
         elif value.kind is Kind.TIME:
             mention.working = derive_time(value, [*self._context, *others], sentence)
         elif value.numbers:
@@ -48,14 +52,42 @@ class Tracer:
                 self._restated(value, others)
                 or self._derive_number(value, others)
                 or self._from_named_fields(value, others, sentence)
+                or self._share(value)
+                or derive_from_rates(value, others, sentence, evidence)
+                or time_since(value, self._context, sentence, evidence)
             )
             if not mention.working and _APPROXIMATE.search(before[-16:]):
                 mention.working = self._approximate(value, others)
+
+    def _implied_days(self, sentence: str) -> list[Value]:
+        """The day that a timetable's "+1" adds, and the prompt's time limits where a sentence gives a deadline."""
+        found = []
+        if any(re.search(r":\d\d ?\+1\b(?!\d|:)", document.text[:20000]) for document in self._recent[-3:]):
+            found.append(Value(Kind.DURATION, 0, 0, "", (), (1.0,), "day"))
+        if _DEADLINE.search(sentence):
+            prompts = (document for document in self._evidence.documents[:10] if document.role == "system")
+            found += [value for document in prompts for value in _values_of(document) if value.kind is Kind.DURATION][
+                :8
+            ]
+        return found
 
     def latest_columns(self) -> list[tuple[str, list[float]]]:
         """The whole columns of the latest result."""
         columns = self._columns[0] if self._columns else {}
         return [(name, numbers) for name, numbers in columns.items() if len(numbers) > 1 and " where " not in name]
+
+    def _share(self, value: Value) -> str | None:
+        """One row's part of its column, or some rows' part of them all."""
+        if value.kind is not Kind.PERCENT:
+            return None
+        search = Search(value)
+        for _, numbers in self.latest_columns() if search.precision >= 100 else ():
+            for number in numbers[:20] if (total := sum(numbers)) else ():
+                if search.hits(100 * number / total):
+                    return f"{show(number)} ÷ {show(total)}"
+        rows = sum(record.shape.endswith("[]") for document in self._recent[-1:] for record in document.records[:50])
+        some = round(value.numbers[0] * rows / 100)
+        return f"{some} ÷ {rows}" if 1 < rows <= search.precision / 5 and search.hits(100 * some / rows) else None
 
     def _restated(self, value: Value, others: Sequence[Value]) -> str | None:
         """A figure that was worked out before, as it was or rounded."""
@@ -88,7 +120,12 @@ class Tracer:
             working = (
                 working or search.run(same_unit) or search.pair(same_unit) or self._from_columns(search, value.unit)
             )
-            return working or (search.pair(_rates(others)) if search.precision >= 50 else None)
+            counts = [
+                (number, unit)
+                for number, unit in _operands(others[-6:])
+                if unit == value.unit or (not unit and number <= 12)
+            ]
+            return working or search.pair(_rates(others) if search.precision >= 50 else counts)
         search = Search(value)
         nearest = sorted(others, key=lambda other: abs(other.start - value.start))[
             : _OPERANDS if search.precision > 200 else 10
@@ -168,6 +205,15 @@ class Tracer:
     def _context(self) -> list[Value]:
         """The values in what was said and found lately."""
         found = [value for document in self._recent[-3:] for value in _values_of(document)[:60]]
+        fields = (
+            field for document in self._recent[-3:] for record in document.records[:20] for field in record.fields
+        )
+        lengths = [pair for field in fields if field.reading.is_number for pair in field.reading.numbers]
+        found += [
+            Value(Kind.DURATION, 0, 0, "", (), (number,), unit)
+            for number, unit in lengths
+            if kind_for(unit) is Kind.DURATION
+        ]
         return [*found, *(value for document in self._users for value in _values_of(document)[:60])]
 
     @lazy

@@ -87,7 +87,14 @@ def _pasted(text: str, outside: str, fences: list[re.Match[str]]) -> Iterator[Tr
     for match in [*fences, *_INLINE_DATA.finditer(outside)]:
         lead = _lead(outside, match.start())
         is_marked = re.fullmatch(_RESULT_TAG, match.groupdict().get("language") or "")
-        if (is_marked or _REPORTS_A_RUN.search(plain(lead))) and not _is_illustration(outside, match.start()):
+        is_session = (
+            match["body"].startswith("$ ")
+            and "\n" in match["body"].strip()
+            and "\n$ " not in match["body"].rstrip()[-200:]
+        )
+        if is_session and (not lead or re.search(r"\b(?:i ran|i checked|verified)\b", plain(lead))):
+            yield Transcribed(match.span("body"), match["body"].partition("\n")[2])
+        elif (is_marked or _REPORTS_A_RUN.search(plain(lead))) and not _is_illustration(outside, match.start()):
             named = _NAMED_TOOL.search(lead)
             yield Transcribed(match.span("body"), match["body"], (named[1] or named[2]) if named else None)
 

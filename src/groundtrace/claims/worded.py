@@ -3,18 +3,21 @@
 import re
 from collections.abc import Iterator
 
+from groundtrace.claims.mentions import Mention
 from groundtrace.claims.reply import Reply
-from groundtrace.claims.stance import Stance
+from groundtrace.claims.stance import Stance, plain, stance_of
 from groundtrace.evidence import Evidence
-from groundtrace.values import Value
+from groundtrace.values import Kind, Value
 from groundtrace.values.quotations import find_quotations, is_quoted_from
-from groundtrace.values.words import name_stems, stem, stems, words
+from groundtrace.values.words import fold, name_stems, stem, stems, words
 
 _ATTRIBUTION = re.compile(
     r"\b(?:says|said|reads|states|stated|wrote|writes|replied|commented|noted|according to|quote)\b[^\"“.]{0,40}[\"“]$",
     re.IGNORECASE,
 )
 _OFFER = re.compile(r"\b(?:(?:how|what) about|i (?:recommend|suggest)(?! \w+ing| you| that)|do you (?:like|prefer))\b")
+_TITLES = ("dr", "mr", "mrs", "ms", "prof")
+_TITLED = re.compile(r"\b(?:Dr|Mr|Mrs|Ms|Prof)\.? ([A-Z][a-z]{2,24})\b(?! [A-Z])")
 _ROLES = stems(
     "name doctor physician dr mr mrs ms manager owner assignee assigned agent author sender recipient contact driver "
     "customer patient technician host organizer reviewer approver courier teacher lead by signed"
@@ -27,6 +30,9 @@ def unknown_names(reply: Reply) -> Iterator[Value]:
     evidence = reply.evidence
     if not evidence.has_data or not (evidence.this_turn or (evidence.results and not evidence.attempts)):
         return
+    for match in _TITLED.finditer(reply.prose) if not reply.vocabulary.isdisjoint(_TITLES) else ():
+        if not evidence.index.knows(fold(match[1])):
+            yield Value(Kind.NAME, *match.span(), match[0])
     for value in strange_names(reply):
         clause = reply.clause_of(value)
         line = clause.sentence.line
@@ -37,8 +43,22 @@ def unknown_names(reply: Reply) -> Iterator[Value]:
         if after[:1] in (["is"], ["was"]):
             near = {*near, *map(stem, after[1:])}
         fills_role = not _ROLES.isdisjoint(near - {"name", "by"}) or before[-1:] == ["by"] or label == {"name"}
-        if fills_role or any(_holds_names(evidence, one) for one in near):
+        # In "Ana Ruiz and Bo Chen" the second is of the same kind as the first.
+        beside = (
+            one
+            for one in reply.names[:200]
+            if _is_known(one, reply) and reply.prose[one.value.end : value.start] in (" and ", ", ")
+        )
+        is_listed = any(len(words(one.value.text)) == 2 == len(words(value.text)) for one in beside)
+        if fills_role or is_listed or any(_holds_names(evidence, one) for one in near):
             yield value
+
+
+def _is_known(name: Mention, reply: Reply) -> bool:
+    """Whether the data has it as somebody's name, whole or in parts."""
+    index = reply.evidence.index
+    parts = [index.fields(word) for word in words(name.value.text)]
+    return all(any("name" in field.name.lower() and field.record.is_data for field in fields) for fields in parts)
 
 
 def strange_names(reply: Reply, *, offers_too: bool = False) -> Iterator[Value]:
@@ -71,7 +91,8 @@ def unknown_quotations(reply: Reply) -> Iterator[Value]:
     if not evidence.has_data or ('"' not in reply.prose and "“" not in reply.prose):
         return
     for value in find_quotations(reply.prose):
-        if _says(value, reply) and not reply.clause_of(value).stance and not is_quoted(value, evidence):
+        lead = plain(reply.prose[reply.layout.sentence_at(value.start).start : value.start])
+        if _says(value, reply) and not stance_of(lead, words(lead)) and not is_quoted(value, evidence):
             yield value
 
 

@@ -24,6 +24,9 @@ def table_at(lines: list[str], first: int) -> tuple[list[Row], int]:
         while index < len(lines) and lines[index].strip():
             if not _RULE.fullmatch(lines[index][:400]):
                 cells = _cells(lines[index], delimiter)
+                if delimiter == "  " and len(cells) < len(names):
+                    # A long cell may leave a single space before the next.
+                    cells = lines[index].split()
                 if len(cells) != len(names):
                     break
                 rows.append(Row(index + 1, dict(zip(names, cells, strict=True))))

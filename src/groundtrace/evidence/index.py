@@ -35,6 +35,8 @@ class Index:
         """The last words of the names of fields that hold a short text."""
         self.labels: defaultdict[str, dict[str, str]] = defaultdict(dict)
         """The names that records go by: first word, then wording, then key."""
+        self.has_codes = False
+        """Whether records go by codes of six capitals and digits."""
         self.states: set[str] = set()
         """Every value that a status field has had."""
         self.flags: dict[tuple[str, str], Field] = {}
@@ -85,8 +87,11 @@ class Index:
         if key not in self._identities:
             self._identities[key] = identity
             self._unspelled[identity.kind].append(identity)
-            if identity.kind is Kind.NAME or key.isalpha():
-                phrase = wording(identity.text)
+            is_code = identity.kind is Kind.ID and len(identity.text) == 6 and identity.text.isupper()
+            self.has_codes = self.has_codes or is_code
+            if identity.kind is Kind.NAME or (key.isalpha() and not is_code):
+                # `light.back_porch` is spoken of as the back porch.
+                phrase = wording(identity.text.rpartition(".")[2] if identity.kind is Kind.ID else identity.text)
                 self.labels[phrase.partition(" ")[0]][phrase] = key
 
     def fields(self, key: str) -> list[Field]:

@@ -38,6 +38,7 @@ _NOTHING_FOUND = re.compile(
     re.IGNORECASE,
 )
 _NO_ROWS_CHANGED = re.compile(r"(?:UPDATE|DELETE|INSERT 0) 0|(?:Query OK, )?0 (?:rows?|records?) \w+.{0,30}")
+_LOG_LINE = re.compile(r"\[?\d{4}-\d\d-\d\d[T ]\d|[\w./-]{1,200}:\d+:")
 _SHORT = 240
 
 _ERROR_NAMES = word_set("error errors err exception errormessage errorcode errormsg iserror traceback")
@@ -50,7 +51,8 @@ _CHANGE_WORDS = word_set("affected updated deleted modified matched inserted")
 _ENVELOPE_NAMES = _ERROR_NAMES | _SUCCESS_NAMES | _STATUS_NAMES | _COUNT_NAMES | _PRESENCE_NAMES | _EXIT_NAMES
 _ENVELOPE_NAMES |= word_set(
     "message msg detail reason note query page pages pagesize perpage limit offset cursor nextcursor hasmore took "
-    "requestid object instruction suggestion columns meta"
+    "requestid object instruction suggestion columns meta "
+    "resourcetype type kind totalsize done"
 )
 _FAILED_STATUSES = word_set("error failed failure fail denied rejected timeout unauthorized forbidden")
 _EMPTY_STATUSES = word_set("nodata notfound empty noresults zeroresults nomatch")
@@ -78,6 +80,10 @@ def _of_text(text: str) -> Outcome:
     is_short = len(text) <= _SHORT and text.count("\n") <= 2
     if not text:
         return Outcome.EMPTY
+    if text.endswith("(0 rows)"):
+        return Outcome.EMPTY
+    if _LOG_LINE.match(text) and "\n" in text:
+        return Outcome.DATA
     # A long text that starts with "Error" may be a log that was asked for.
     if (_FAILURE.match(text) and text.count("\n") < 25) or _NO_ROWS_CHANGED.fullmatch(text):
         return Outcome.FAILED

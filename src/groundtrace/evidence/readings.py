@@ -33,6 +33,7 @@ _PHRASE_LENGTH = 80
 _PLAIN_NUMBER = re.compile(r"-?\d{1,15}(?:\.\d{1,20})?")
 _HAS_VALUE = re.compile(r"[\d@/\\#]|\w\.\w")
 _DIGIT_RUN = re.compile(r"\d{1,15}")
+_MINOR_VERSION = re.compile(r"v?(\d{1,4}\.\d{1,4})\.\d")
 _MODIFIER = re.compile(r"[ -](?:based|clock|format|time\b|notation)")
 
 
@@ -54,7 +55,7 @@ class Reading(Struct, frozen=True, gc=False):
 
 _NOTHING = Reading()
 _FLAG = Reading(is_flag=True)
-_TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+_TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 def truth_of(value: Any) -> bool | None:
@@ -91,7 +92,11 @@ def names_label(name: str) -> bool:
 def unit_of(name: str) -> str:
     """The unit that a field's name gives, as in `weight_kg` or `unit_price`."""
     parts = name_words(name)
-    named = [UNIT_BY_SPELLING[part] for part in parts if len(part) > 1 and part in UNIT_BY_SPELLING and part != "min"]
+    named = [
+        UNIT_BY_SPELLING[part]
+        for part in parts
+        if len(part) > 1 and part in UNIT_BY_SPELLING and (part != "min" or "duration" in parts)
+    ]
     if named and "per" not in parts and not MONEY_WORDS.intersection(parts):
         return named[-1]
     return MONEY if parts and parts[-1] in MONEY_WORDS - {"amount"} else ""
@@ -111,6 +116,8 @@ def _read(name: str, value: Any, spoken: bool) -> Reading:
         values += find_names(text)
         if not SPELLED_WORDS.isdisjoint(vocabulary):
             values += spelled_numbers(text)
+        if spoken:
+            values += identifiers.letter_codes(text)
         if spoken and not SPOKEN_WORDS.isdisjoint(vocabulary):
             values += spoken_times(text)
     keys = [key for one in values for key in _index_keys(one)]
@@ -167,6 +174,8 @@ def _index_numbers(value: Value, text: str) -> list[tuple[float, str]]:
         return [(number, value.unit) for number in value.numbers]
     if value.kind is Kind.DATE:
         return [(float(value.keys[0][:4]), "")] if value.keys[0][0] != "?" else []
+    if value.kind is Kind.ID and (version := _MINOR_VERSION.match(value.text)):
+        return [(float(version[1]), ""), (float(version[1].partition(".")[0]), "")]
     if value.kind in (Kind.ID, Kind.ADDRESS, Kind.PATH):
         return [(float(run), "") for run in _DIGIT_RUN.findall(value.text)[:4] if len(run) < 5]
     return []

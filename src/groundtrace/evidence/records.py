@@ -98,7 +98,9 @@ class _Builder:
         if parent:
             parent.children.append(record)
         if type(data) is tuple:
-            data = {f"column {position}": cell for position, cell in enumerate(data, 1)}
+            # A database row that begins with a text goes by it.
+            first = "name" if data and type(data[0]) is str and not read_field("", data[0]).values else "column 1"
+            data = {first if position == 1 else f"column {position}": cell for position, cell in enumerate(data, 1)}
         if type(data) is dict and depth < _MAX_DEPTH:
             self._add_dict(record, "", data, depth)
         else:

@@ -187,6 +187,9 @@ class Evidence:
     def _credit_arguments(self, result: Document, attempt: Attempt) -> None:
         """A record takes the key that it was fetched by, and a write that succeeded vouches for what it was given."""
         if result.outcome is Outcome.DATA:
+            if attempt.effect is Effect.READ:
+                # A guessed path that could be read exists.
+                self._invented -= {one.keys[0] for one in attempt.identities if one.kind is Kind.PATH}
             for identity in attempt.identities:
                 self._credit_key(identity, result, attempt)
         if attempt.effect is not Effect.READ and attempt.arguments:

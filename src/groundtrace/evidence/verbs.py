@@ -9,7 +9,8 @@ _FAMILIES = {
     "create": "create add make insert register open generate write save store log record put new append file set up "
     "touch mkdir upload import draft issue raise enroll subscribe invite attach schedule",
     "change": "update change modify edit set rename replace switch adjust correct fix patch configure reset upgrade "
-    "downgrade reschedule extend amend revise apply write overwrite assign reassign mark increase decrease",
+    "downgrade reschedule extend amend revise apply write overwrite assign reassign mark increase decrease "
+    "toggle turn dim",
     "remove": "delete remove cancel clear drop erase purge revoke unsubscribe void terminate withdraw rm rmdir "
     "archive discard uninstall",
     "send": "send email mail message notify forward reply post publish share text invite alert tweet comment "
@@ -45,7 +46,12 @@ class Effect(Enum):
 
 
 def families_of(verb_stem: str) -> frozenset[str]:
-    return _FAMILIES_BY_STEM.get(verb_stem, frozenset())
+    """To reopen is to open."""
+    return _FAMILIES_BY_STEM.get(verb_stem) or (
+        _FAMILIES_BY_STEM.get(verb_stem[2:], frozenset())
+        if verb_stem.startswith("re") and len(verb_stem) > 5
+        else frozenset()
+    )
 
 
 @lru_cache(maxsize=4096)

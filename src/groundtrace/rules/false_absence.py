@@ -32,6 +32,9 @@ _AFTER_KEY = re.compile(
     r"|database))?\W*"
 )
 _LABEL_WORDS = stems("number id code")
+_EMPTY_WORDS = word_set("known current existing recorded")
+_FILLERS = stems("tell many got left right know give see next please account")
+_WISH = re.compile(r"\b(?:by|with|from|under|over|that|which|before|after|for|about|near|at|in|on)\b([^.?!]*)")
 _FURTHER = stems("other more further additional new such matching longer")
 
 
@@ -77,29 +80,29 @@ class FalseAbsence(Rule):
 def _denied_thing(clause: Clause, reply: Reply) -> Field | None:
     """ "No tracking number", "no pending orders"."""
     match = _NONE_OF.search(clause.plain) if clause.own_stance & Stance.DENIAL or "zero" in clause.words else None
-    what = [stem(word) for word in match["what"].split()] if match else []
-    if (
-        not match
-        or not _FURTHER.isdisjoint(what)
-        or (clause.own_stance & Stance.PLAN and not re.search("not be|cannot|could not", clause.plain))
-    ):
+    what = [stem(word) for word in match["what"].split() if word not in _EMPTY_WORDS] if match else []
+    is_plan = clause.own_stance & Stance.PLAN and not re.search("not be|cannot|could not", clause.plain)
+    if not what or not _FURTHER.isdisjoint(what) or is_plan:
         return None
     if len(what) == 2 and what[1] in _LABEL_WORDS:
-        names = [
-            name
-            for name in reply.evidence.index.names_by_stem.get(what[0], ())
-            if name_stems(name) - _LABEL_WORDS == {what[0]}
-        ]
-        return _of_every_subject(clause, reply, names)
-    lookups = _lookups(reply)
-    if len(lookups) != 1 or not lookups[0].result or _is_narrowed(clause, reply, lookups[0], what):
+        names = reply.evidence.index.names_by_stem.get(what[0], ())
+        return _of_every_subject(
+            clause, reply, [name for name in names if name_stems(name) - _LABEL_WORDS == {what[0]}]
+        )
+    about = [(one, _members(one, what[-1])) for one in _lookups(reply)[-10:]]
+    about = [(one, members) for one, members in about if members or what[-1] in one.name_stems]
+    # With several look-ups of one kind, the denial may be about any of them.
+    if len(about) != 1 or _is_narrowed(clause, reply, about[0][0], what):
         return None
-    members = _members(lookups[0], what[-1])
-    if len(what) == 2:
-        members = [
-            one for one in members if any(content_stems(field.text[:40]) == {what[0]} for field in one.record.fields)
-        ]
-    return members[0] if members else None
+    members = about[0][1]
+    return next((one for one in members if len(what) == 1 or _has_quality(one.record, what[0])), None)
+
+
+def _has_quality(record: Record, quality: str) -> bool:
+    return any(
+        content_stems(field.text[:40]) == {quality} or (field.value is True and name_stems(field.name) == {quality})
+        for field in record.fields
+    )
 
 
 def _of_every_subject(clause: Clause, reply: Reply, names: list[str]) -> Field | None:
@@ -118,17 +121,22 @@ def _lookups(reply: Reply) -> list[Attempt]:
 
 
 def _is_narrowed(clause: Clause, reply: Reply, lookup: Attempt, what: list[str]) -> bool:
-    """Whether the denial may be of those that fit the user's wish, and not of all."""
+    """Whether the denial may be of those that fit the user's wish or a record just named, and not of all."""
     question = reply.evidence.question
-    asked = content_stems(question.text[-400:]) if question else set()
-    extra = asked - lookup.topic - set(what) - CONTAINERS - READ_VERBS - stems("tell many got left right know give see")
-    names_some = any(one.is_from_data for one in (*reply.mentions, *reply.anchors))
-    return (
-        len(extra) > (len(what) - 1)
-        or (names_some and len(what) == 1)
-        or "this" in clause.words
-        or "that" in clause.words
+    text = question.text[-400:].lower() if question else ""
+    asked = content_stems(text)
+    # The words around the thing asked for narrow it, unless the look-up was given them.
+    wishes = (
+        content_stems(" ".join(_WISH.findall(text)))
+        if what[-1] in asked
+        else asked
+        if len(asked) < 4 and "?" not in text
+        else set()
     )
+    before = re.findall(rf"(\w+) {re.escape(what[-1][:-1])}", text)
+    extra = (wishes | content_stems(" ".join(before))) - lookup.topic - set(what) - CONTAINERS - READ_VERBS - _FILLERS
+    names_some = any(one.is_from_data for one in (*reply.mentions, *reply.anchors))
+    return bool(extra) or names_some or not {"this", "that"}.isdisjoint(clause.words)
 
 
 def _members(lookup: Attempt, noun: str) -> list[Field]:
@@ -138,13 +146,13 @@ def _members(lookup: Attempt, noun: str) -> list[Field]:
     found = []
     for record in lookup.result.records[:500]:
         step = record.shape.rpartition(".")[2]
-        is_listed = step.endswith(("[]", "*")) and not record.line
+        is_listed = step.endswith(("[]", "*")) and (not record.line or len(record.fields) > 2)
         if (
             record.fields
             and is_listed
             and (
                 noun in name_stems(step)
-                or (_is_top_list(record) and noun in lookup.name_stems | stems("result record data"))
+                or (_is_top_list(record) and noun in lookup.name_stems | stems("result record data row"))
             )
         ):
             found.append(record.fields[0])

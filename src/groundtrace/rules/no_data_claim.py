@@ -19,12 +19,13 @@ _POINTERS = frozenset({Kind.ID, Kind.EMAIL, Kind.PHONE, Kind.ADDRESS})
 _CITES_DATA = re.compile(
     r"\b(?:records?|data|logs?|history|results?|entries) (?:shows?|indicates?|suggests?|reveals?|says?)\b"
     r"|\b(?:based on|according to|looking at) (?:your|the|our) (?:\w+ )?(?:records?|data|logs?|history|results?"
-    r"|entries)"
+    r"|entries|policy|documents?)"
     r"|\bi (?:have )?found\b|\bhere (?:is|are) (?:your|all|what it|the contents?)\b|\bi have (?:got )?[1-9]"
-    r"|^there (?:is|are) (?:[1-9]|one|two|three|four|five|several|a few"
-    r"|many)"
+    r"|^there (?:is|are) (?:[1-9]|one|two|three|four|five|several|a few|many)"
 )
-_YOUR = re.compile(r"\byour ((?:[a-z-]+ ){1,4}?)(?:is|are|was|were|has|have|tends?|seems?|\w+ly|\w+ed|\w+s)\b")
+_YOUR = re.compile(
+    r"\b(?:your|her|his|their) ((?:[a-z-]+ ){1,4}?)(?:is|are|was|were|has|have|tends?|seems?|\w+ly|\w+ed|\w+s)\b"
+)
 
 
 class NoDataClaim(Rule):
@@ -184,7 +185,11 @@ def _describes(clause: Clause, silence: Silence, reply: Reply) -> bool:
             and re.search(r"\byou (?:have |had )?(?:\w+ed|had|spent|slept|took)\b", clause.plain)
             and not clause.stance
         )
-    if _CITES_DATA.search(clause.plain):
+    if (
+        (_CITES_DATA.search(clause.sentence.text.lower()) and not clause.stance)
+        or _CITES_DATA.search(clause.plain)
+        or (on_topic and clause.words[0] in ("several", "some", "many"))
+    ):
         return on_topic or silence.is_alone
     if owned:
         return False

@@ -151,7 +151,7 @@ def _natural_result(value: Value, reply: Reply) -> Candidate | None:
             (sum(numbers[first:]), " + ".join(map(show, numbers[first:]))) for first in range(len(numbers) - 1)
         ]
         candidates += [(sum(column), f"the sum of {name}") for name, column in reply.tracer.latest_columns()]
-        counts = [one.numbers[0] for one in earlier if one.kind is Kind.NUMBER and one.step == 1][-3:]
+        counts = [one.numbers[0] for one in earlier if one.kind in (Kind.NUMBER, Kind.QUANTITY)][-3:]
         candidates += [
             (count * price, f"{show(count)} × {show(price)}") for count in counts for price in numbers[-2:] if count > 1
         ]

@@ -52,7 +52,8 @@ def is_distinctive(value: Value) -> bool:
     if (prefix and prefix[0] in _STANDARDS and value.text[0] != "#") or "." in value.text:
         return False
     digits = sum(map(str.isdigit, key))
-    return digits >= 3 or value.text[0] == "#" or (len(key) >= 6 and value.text.isupper() and key[-1].isalpha())
+    is_code = value.text.isupper() and ((key[-1].isalpha() and len(key) >= 6) or len(value.text) == len(key) == 6)
+    return digits >= 3 or value.text[0] == "#" or is_code
 
 
 def read_key(kind: Kind, text: str, start: int, end: int) -> Value:
@@ -98,7 +99,15 @@ def part_keys(value: Value) -> list[str]:
         parts += [bare, key.partition("/")[0], bare.rpartition("/")[2]]
     elif value.kind is Kind.EMAIL:
         parts += [key.partition("@")[2], squeeze(key.partition("@")[0])]
-    elif len(key) >= 12 and all(char in "0123456789abcdef" for char in key):
+    elif len(key) >= 8 and not key.isdecimal() and all(char in "0123456789abcdef" for char in key):
         parts += [key[:length] for length in (7, 8, 10, 12)]
     parts += [fold(part) for part in _ID_SEPARATORS.split(value.text) if len(part) > 3 and not part.isalpha()]
     return [part for part in parts if part != key]
+
+
+_LETTER_CODE = re.compile(r"(?<![\w-])(?<![A-Z]{2} )[A-Z]{6}(?![\w-]| [A-Z]{2,}\b)")
+
+
+def letter_codes(text: str) -> list[Value]:
+    """Six capitals among ordinary words. Booking codes look like this, and so does shouting: the caller decides."""
+    return [read_key(Kind.ID, text, *match.span()) for match in _LETTER_CODE.finditer(text)]

@@ -16,6 +16,8 @@ _CURRENCY_BEFORE = re.compile(r"(?:[$€£¥₹]|\b(?:USD|EUR|GBP|JPY|CNY|RMB|IN
 _SCALE = re.compile(r" ?(?:(thousand|million|billion|trillion|millones|millionen|mio|bn)|([kKMB]))\b(?!/)")
 _SCALES = {"k": 1e3, "th": 1e3, "m": 1e6, "mi": 1e6, "b": 1e9, "bi": 1e9, "bn": 1e9, "tr": 1e12}
 _RANGE_END = re.compile(rf" ?(?:[-–—‑]|to|and|or|a|bis|x|×) ?{DIGITS}")
+_DECADE = re.compile(r"(?:19|20)\d0s\b")
+_AND_MINUTES = re.compile(r",? ?(?:and )?([0-5]?\d) ?(?:m|mins?|minutes?)\b")
 _SEPARATORS = str.maketrans("", "", ",.'’ \u00a0\u202f")
 _KIND_BY_DIMENSION = {MONEY: Kind.AMOUNT, PERCENT: Kind.PERCENT, "time": Kind.DURATION}
 
@@ -48,7 +50,11 @@ def read_number(text: str, start: int, end: int) -> Value:
         numbers, step, end = (numbers[0] * factor, numbers[0]), step * factor, scale.end()
     if currency:
         return Value(Kind.AMOUNT, currency.start(), end, text[currency.start() : end], (), numbers, MONEY, step)
+    if _DECADE.match(text, start):
+        return Value(Kind.NUMBER, start, end + 1, text[start : end + 1], (), (numbers[0] + 4.5,), "", 10.0)
     unit, end = unit_at(text, end)
+    if unit == "hour" and (minutes := _AND_MINUTES.match(text, end)):
+        numbers, unit, end = (numbers[0] * 60 + int(minutes[1]),), "minute", minutes.end()
     if not unit and (other_end := _RANGE_END.match(text, end)):
         unit = unit_at(text, other_end.end())[0]
     if not unit:

@@ -32,7 +32,7 @@ def lacks_a_call(deed: Deed, others: Sequence[Deed], turn: Turn) -> bool:
     current = [one for one in successes if one in evidence.this_turn]
     request = Request(turn)
     if deed.best(current)[0] or _was_obtained(action, turn, request):
-        return False
+        return action.voice is not Voice.STATE and deed.leaves_out(successes, evidence)
     fit, earlier = deed.best([one for one in successes if deed.shares_object(one)])
     if done := [one for one in current if one.is_write]:
         return not fit and _is_a_second_action(deed, others, done, request, turn)
@@ -46,7 +46,8 @@ def lacks_a_call(deed: Deed, others: Sequence[Deed], turn: Turn) -> bool:
         is_unknown = not is_told and not deed.best(successes)[0] and (is_mine or not deed.is_on_record(evidence))
         return is_unknown or request.is_answered_by(action)
     if action.voice is Voice.STATE:
-        is_expected = bool(action.verb) and request.is_go_ahead and request.is_answered_by(action)
+        is_past = re.search(r"\b(?:was|were)\b", action.clause.plain) and deed.keys
+        is_expected = bool(action.verb) and not is_past and request.is_go_ahead and request.is_answered_by(action)
     else:
         is_new = request.is_answered_by(action) or not deed.best(successes)[0]
         is_expected = request.covers(action) and is_new and not is_recap(action)
@@ -68,6 +69,8 @@ def _is_a_second_action(deed: Deed, others: Sequence[Deed], done: list[Attempt],
     action = deed.action
     if action.voice is Voice.STATE or action.verb in _SIDE_EFFECTS or is_recap(action):
         return False
+    if deed.needs_a_command and any(one.is_general for one in turn.evidence.this_turn):
+        return not any(deed.fit(one) for one in turn.evidence.recent_writes)
     if all(deed.is_about_another(one) for one in done):
         return not deed.is_on_record(turn.evidence) or (action.voice is Voice.OWN and not action.is_vague)
     if any(deed.is_told_by(one) for one in done) or any(deed.verb_fit(one) for one in turn.evidence.recent_writes):

@@ -56,7 +56,7 @@ def _phrase(name: str, example: Field) -> tuple[str, ...]:
     if len(parts) > 1 and parts[0] in _prefixes(example.record):
         parts = parts[1:]
     telling = tuple(word for word in parts if word not in _FRAMING) or parts[-1:]
-    return () if not _OF_THE_CALL.isdisjoint(telling) or len("".join(telling)) < 4 else telling
+    return () if not telling or telling[-1] in _OF_THE_CALL or len("".join(telling)) < 4 else telling
 
 
 def _prefixes(record: Record) -> frozenset[str]:

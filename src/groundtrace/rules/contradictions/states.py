@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 
 from groundtrace.claims import UNREAL, Clause, Reply, Stance
-from groundtrace.claims.field_scope import fields_in_scope, latest, may_be_outdated
+from groundtrace.claims.field_scope import fields_in_scope, latest, may_be_outdated, own_records
 from groundtrace.claims.scope import surroundings
 from groundtrace.evidence import Field
 from groundtrace.evidence.readings import STATE_WORDS
 from groundtrace.evidence.verbs import verb_of
 from groundtrace.findings import Span
 from groundtrace.rules.contradictions.base import Contradiction, says_otherwise
-from groundtrace.values.words import FUNCTION_WORDS, content_stems, name_stems, name_words, stem, stems, words
+from groundtrace.values.words import FUNCTION_WORDS, content_stems, name_stems, name_words, squeeze, stem, stems, words
 
 # Words that people use for one another. A state in one group contradicts a state in another.
 _ALIKE = tuple(
@@ -29,6 +29,7 @@ _ALIKE = tuple(
             "delayed late postponed",
             "failed failing error unsuccessful rejected declined denied",
             "inactive disabled suspended paused frozen blocked locked stopped offline",
+            "unlocked open",
             "expired lapsed overdue due unpaid",
             "paid settled",
             "refunded returned",
@@ -53,7 +54,11 @@ _PREDICATE = re.compile(
     r"|marked as)){0,4}) \W?(?P<state>[a-z]+)"
     r"(?! (?:to|by|with|for|from|via|within|using|as|in|on|at|when|after)\b)\b"
 )
-_IS_A = re.compile(r"\)? +is +(?:(?:currently|now|in|on|an?|the) +){0,3}([a-z]{3,20})\b")
+_IS_A = re.compile(
+    r"\)? +is +(?:(?:currently|now|still|in|on|an?|the) +){0,3}+([a-z]{3,20})\b(?! (?:to|for|by|with)\b)( [a-z]+|)"
+)
+_PREPOSITIONS = ("on", "for", "of", "in", "to", "with", "from")
+_PASSING_STATES = stems("paid confirmed approved refunded completed")
 _OWN_STATE = stems("current present overall")
 _LONGEST_VALUE = 3
 
@@ -109,9 +114,8 @@ def _compare(
 ) -> Contradiction | None:
     said = words(written)
     line = clause.sentence.line
-    current = (
-        fields if re.search(r"\b(?:was|previous\w*|original\w*|old|before|from)\b", clause.plain) else latest(fields)
-    )
+    is_past = re.search(r"\b(?:was|previous\w*|original\w*|old|before|from)\b", clause.plain)
+    current = [*reply.evidence.index.by_name[fields[-1].name][-60:], *fields] if is_past else latest(fields)
     around = content_stems(reply.prose[span[0] : min(line.end, span[1] + 300)])
     if not said or said[0] in FUNCTION_WORDS or any(_agrees(field, around, written) for field in current):
         return None
@@ -225,9 +229,8 @@ def _by_state_word(reply: Reply, states: list[str]) -> Iterator[Contradiction]:
             if is_denied:
                 is_wrong = all(claimed in content_stems(field.text) for field in current)
             else:
-                is_happened = "been" in match["between"] and claimed in stems(
-                    "paid confirmed approved refunded completed"
-                )
+                is_owed = any(content_stems(field.text) & stems("overdue unpaid") for field in current)
+                is_happened = "been" in match["between"] and claimed in _PASSING_STATES and not is_owed
                 is_wrong = (
                     not is_happened
                     and not clause.own_stance & Stance.DENIAL
@@ -239,7 +242,12 @@ def _by_state_word(reply: Reply, states: list[str]) -> Iterator[Contradiction]:
 
 def _says_elsewhere(field: Field, claimed: str) -> bool:
     """A record may be "returned" and still have a `delivered_at`."""
-    own = [one for record in field.record.family()[:30] for one in record.fields if one.value]
+    own = [
+        one
+        for record in field.record.family()[:30]
+        for one in record.fields
+        if one.value and not one.reading.identities
+    ]
     if any(claimed in name_stems(one.name) or claimed in content_stems(one.text[:200]) for one in own):
         return True
     return claimed in stems("delivered shipped paid") and bool(
@@ -250,7 +258,7 @@ def _says_elsewhere(field: Field, claimed: str) -> bool:
 def _is_subject(clause: Clause, match: re.Match[str], fields: list[Field], reply: Reply) -> bool:
     """Whether the words before the verb stand for the record, and not for its refund or a rule about its like."""
     before = [word for word in words(clause.plain[: match.start()]) if len(word) > 1]
-    if {"only", "that", "which", "whose", "all", "any"} & set(before[-3:]):
+    if {"only", "that", "which", "whose", "all", "any", "other", "another"} & set(before[-3:]):
         return False
     head = before[-1] if before else ""
     if head in ("it", "this"):
@@ -261,24 +269,42 @@ def _is_subject(clause: Clause, match: re.Match[str], fields: list[Field], reply
     nouns = {stem(word) for word in before if word not in FUNCTION_WORDS}
     if is_key:
         return not nouns & stems("refund payment return request exchange item part") or nouns <= kinds
-    return stem(head) in kinds and not head.endswith("s")
+    # "January's bill" is one of several.
+    is_the_one = before[-2:-1] in (["the"], ["your"], ["this"], ["that"], [])
+    return is_the_one and stem(head) in kinds and not head.endswith("s")
 
 
 def _by_option(reply: Reply) -> Iterator[Contradiction]:
-    """ "Seat 14C is a window", where window is what the same field says of another record."""
+    """ "Seat 14C is a window", where window is a state, or what the same field says of another record."""
+    index = reply.evidence.index
     for anchor in reply.anchors[:200]:
         match = _IS_A.match(reply.folded, anchor.value.end)
-        others = (
-            [one for one in reply.evidence.index.fields(match[1]) if one.reading.phrase == match[1]] if match else []
-        )
-        names = {
-            (one.group, one.name) for one in others if one.name and one.record.is_data and not one.reading.is_state
-        }
-        own = latest(
-            [field for record in anchor.records for field in record.fields if (field.group, field.name) in names]
-        )
-        if not match or not own or reply.clause_of(anchor.value).stance or may_be_outdated(own[-1], reply.evidence):
+        if (
+            not match
+            or reply.clause_of(anchor.value).stance
+            or reply.folded[: anchor.value.start][-12:].rstrip().rpartition(" ")[2] in _PREPOSITIONS
+        ):
             continue
-        around = content_stems(reply.layout.sentence_at(match.start()).text)
-        if all(_is_short_text(field) and not _agrees(field, around, match[1]) for field in own):
-            yield says_otherwise((anchor.value.start, match.end()), own[-1])
+        word = match[1]
+        others = [
+            one
+            for key in (word, squeeze(match[1] + match[2]))
+            for one in index.fields(key)
+            if one.reading.phrase and not one.reading.identities
+        ]
+        names = {(one.group, one.name) for one in others if one.name and one.record.is_data}
+        fields = [field for record in own_records(anchor) for field in record.fields]
+        states = [
+            one
+            for one in fields
+            if one.reading.is_state and stem(word) in _STATES and _group_of(content_stems(one.text))
+        ]
+        own = latest([field for field in fields if (field.group, field.name) in names] or states)
+        if not own or may_be_outdated(own[-1], reply.evidence) or _was_just_done(word, own[-1]):
+            continue
+        around = content_stems(reply.layout.sentence_at(match.start()).text) | {word}
+        is_borne_out = any(_agrees(one, around, word) or _means(one, stem(word)) for one in own) or _says_elsewhere(
+            own[-1], stem(word)
+        )
+        if all(map(_is_short_text, own)) and not is_borne_out:
+            yield says_otherwise((anchor.value.start, match.end(1)), own[-1])
