@@ -15,7 +15,8 @@ _EMPHASIS = str.maketrans("*`\u00a0\u202f‑", "    -")
 _MARKER = re.compile(r"([ \t>]*)(?:(#{1,6}) |(\d{1,3}[.)]) |([-*•+–◦‣▪]) |([^\w\s$€£#(\"'|\[“*`<{-]{1,3}) )?")
 _LABEL = re.compile(r"\W{0,6}(\w[^:.!?\n]{0,48}?) *(?::(?!//|\d\d\b)| = ) *")
 _SENTENCE_END = re.compile(
-    r"[.!?](?<!\be\.g.)(?<!\bi\.e.)(?<!\b[A-Z].)(?<!\b(?:Mr|Ms|Dr|St|vs|No|Co).)(?<!\b(?:Mrs|Inc|Ave|Apt).)(?<!pprox.)"
+    r"[.!?](?<!\be\.g.)(?<!\bi\.e.)(?<![ (][A-Z].)(?<!\b(?:Mr|Ms|Dr|St|vs|No|Co).)(?<!\b(?:Mrs|Inc|Ave"
+    r"|Apt).)(?<!pprox.)"
     r"[.!?]{0,3}[\"”')]? +(?=[^a-z ])"
 )
 _CONJUNCTION = "(?:but|however|although|though|while|whereas|because|since|so|once|if|unless|when|until)"

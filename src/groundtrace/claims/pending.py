@@ -47,7 +47,9 @@ def _asserts(sentence: Sentence) -> bool:
         declines = clause.stance & Stance.DENIAL and any(word in _OWN_WORDS for word in clause.words[:2])
         # "The fee will be waived" is a promise about the world, where "I will check" is a plan.
         promises = (
-            clause.stance == Stance.PLAN and "will" in clause.words and not {"i", "we", "let"} & set(clause.words)
+            clause.stance == Stance.PLAN
+            and not {"will", "can"}.isdisjoint(clause.words)
+            and not {"i", "we", "let"} & set(clause.words)
         )
         if (promises or not (clause.stance & _NOT_A_CLAIM or declines)) and (
             len(clause.words) >= _MIN_WORDS or line.is_field

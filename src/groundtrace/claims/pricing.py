@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
 
-from groundtrace.claims.derivation import Search
+from groundtrace.claims.derivation import Search, columns_of
 from groundtrace.evidence import Document, Evidence
 from groundtrace.values import Kind, Value
 from groundtrace.values.numbers import show
@@ -36,6 +36,11 @@ def derive_from_rates(value: Value, others: Sequence[Value], sentence: str, evid
     own = [
         one.numbers[0] for one in sorted(others, key=lambda one: abs(one.start - value.start)) if one.unit == value.unit
     ][:3]
+    for document in recent[-3:]:
+        for name, numbers in columns_of(document).items():
+            for count in counts if len(numbers) > 1 and " " not in name else ():
+                if search.hits(sum(numbers) * count):
+                    return f"{show(count)} × the sum of {name}"
     described = _described(value, sentence, recent)
     for first, second in [*combinations(own, 2), *((a, b) for a in own for b in [*described, *_prices(recent)][:12])]:
         for sign, part in (("+", first + second), ("−", abs(first - second))):

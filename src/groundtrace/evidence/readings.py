@@ -133,7 +133,7 @@ def _read(name: str, value: Any, spoken: bool) -> Reading:
     )
 
 
-read_short_field = lru_cache(maxsize=30_000, typed=True)(_read)
+read_short_field = lru_cache(maxsize=6000, typed=True)(_read)
 
 
 def _read_number(name: str, text: str) -> Reading:
