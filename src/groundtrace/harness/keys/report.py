@@ -60,7 +60,8 @@ def as_text(report: ColumnReport, shown: int, style: Style) -> str:
     headline = f"{found:,} of {counted(report.keys, 'key')} ({percent(share)}) have a near-duplicate"
     lines = [f"{style.paint(printable(f'{report.path} › {report.column}'), 'strong')}: {headline}"]
     for distance, count in sorted(Counter(pair.distance for pair in report.pairs).items()):
-        lines.append(f"  {count:,} {counted(distance, 'edit') + ' away' if distance else 'differ only in case'}")
+        how = f"{counted(distance, 'edit')} away" if distance else "the same but for case"
+        lines.append(f"  {how}: {counted(count, 'key')}")
     if repeats := report.values - report.keys:
         lines.append(f"  not counted: {counted(repeats, 'exact repeat')}")
     if rows := _closest(report.pairs, shown):

@@ -4,10 +4,11 @@ Two strings within k edits have one of any k + 1 segments in common, at nearly t
 2011). Keys that share a segment are compared; where too many do, the segment is cut out and the same step repeats.
 One edit is searched before two, and a key leaves the search at its first neighbour. So sparse keys are quick because
 few share a segment, and dense ones, which have thousands of neighbours each, because they leave early.
+Most of the pairs that remain are told apart by two machine words each, without reading the keys.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,9 +20,10 @@ from groundtrace.values.lookalikes import edit_limit
 
 Array = NDArray[Any]
 NONE = -1
-# Comparing a block of keys with another costs about a fortieth as much a pair as comparing listed pairs.
+# Comparing a listed pair costs this many times as much as comparing a pair in a block.
+LISTED_COST = 10
 FEW_PAIRS = 400
-BLOCK_PAIRS = 4_000_000
+BLOCK_PAIRS = 100_000
 BLOCK_SIDE = 2000
 LISTED_PAIRS = 500_000
 ENTROPY_SAMPLE = 2000
@@ -50,6 +52,13 @@ class Group(NamedTuple):
             hashed = (hashed + self.characters[:, column]) * HASH_FACTOR
         return hashed
 
+    def parities(self, run: int) -> Array:
+        """A bit flipped for each `run` adjacent characters. An edit flips at most `2 * run` of them."""
+        bits = np.zeros(len(self.ids), np.uint64)
+        for start in range(self.width - run + 1):
+            bits ^= np.uint64(1) << (self.hashes(start, start + run) >> np.uint64(58))
+        return bits
+
 
 def nearest_keys(
     keys: Sequence[str], max_edits: int | None = None, progress: Callable[[int, int], None] = lambda done, total: None
@@ -64,7 +73,7 @@ def nearest_keys(
         for other in sorted(range(length - edits, length + edits + 1), key=lambda other: abs(other - length))
         if edits <= limits[length] and other in groups
     ]
-    search = _Search(keys)
+    search = _Search(keys, groups.values())
     done, total = 0, sum(edits**2 * len(groups[length].ids) for edits, length, _ in steps)
     for edits, length, other in steps:
         search.join(groups[length], groups[other], edits)
@@ -74,10 +83,13 @@ def nearest_keys(
 
 
 class _Search:
-    def __init__(self, keys: Sequence[str]) -> None:
+    def __init__(self, keys: Sequence[str], groups: Iterable[Group]) -> None:
         self._keys = np.array(keys, dtype=object)
         self.nearest = np.full(len(keys), NONE)
         self.distance = np.zeros(len(keys), np.int8)
+        self._letters, self._digraphs = np.zeros((2, len(keys)), np.uint64)
+        for group in groups:
+            self._letters[group.ids], self._digraphs[group.ids] = group.parities(1), group.parities(2)
 
     def join(self, asked: Group, known: Group, edits: int) -> None:
         """Give each key of `asked` that has no neighbour yet one from `known`, if any is within `edits`."""
@@ -124,6 +136,12 @@ class _Search:
             height = BLOCK_PAIRS // len(others)
             for top in range(0, len(asked), height):
                 ids = asked[top : top + height]
+                possible = np.bitwise_count(self._letters[ids, None] ^ self._letters[others]) <= 2 * edits
+                possible &= np.bitwise_count(self._digraphs[ids, None] ^ self._digraphs[others]) <= 4 * edits
+                if np.count_nonzero(possible) * LISTED_COST < possible.size:
+                    rows, columns = np.divmod(np.flatnonzero(possible), len(others))
+                    self._verify(ids[rows], others[columns], edits)
+                    continue
                 texts = self._keys[ids].tolist(), self._keys[others].tolist()
                 close = cdist(*texts, scorer=Levenshtein.distance, score_cutoff=edits, dtype=np.uint8) == edits
                 if close.any():
@@ -136,11 +154,17 @@ class _Search:
         for ids, first, size in zip(*(np.split(array, cuts) for array in (asked, firsts, sizes)), strict=True):
             left = np.repeat(ids, size)
             right = known[np.repeat(first - np.cumsum(size) + size, size) + np.arange(len(left))]
-            left, right = left[left != right], right[left != right]
-            if len(left):
-                texts = self._keys[left].tolist(), self._keys[right].tolist()
-                close = cpdist(*texts, scorer=Levenshtein.distance, score_cutoff=edits, dtype=np.uint8) == edits
-                self._settle(left[close], right[close], edits)
+            possible = np.bitwise_count(self._digraphs[left] ^ self._digraphs[right]) <= 4 * edits
+            left, right = left[possible], right[possible]
+            possible = np.bitwise_count(self._letters[left] ^ self._letters[right]) <= 2 * edits
+            self._verify(left[possible], right[possible], edits)
+
+    def _verify(self, left: Array, right: Array, edits: int) -> None:
+        left, right = left[left != right], right[left != right]
+        if len(left):
+            texts = self._keys[left].tolist(), self._keys[right].tolist()
+            close = cpdist(*texts, scorer=Levenshtein.distance, score_cutoff=edits, dtype=np.uint8) == edits
+            self._settle(left[close], right[close], edits)
 
     def _settle(self, ids: Array, neighbours: Array, edits: int) -> None:
         self.nearest[ids], self.distance[ids] = neighbours, edits
