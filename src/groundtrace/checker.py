@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Any, get_args
 
 from msgspec.structs import replace
@@ -17,7 +18,7 @@ from groundtrace.findings import Finding, PendingClaim, Report, Support, Uncheck
 from groundtrace.formats import read_message, read_object
 from groundtrace.rules import RULES, Rule, Turn
 from groundtrace.rules.plugins import JUDGES_RULE, all_rules
-from groundtrace.rules.screening import apply_settings, digest, fault_of, fingerprint, is_covered
+from groundtrace.rules.screening import apply_settings, fault_of, fingerprint, fold_into, is_covered
 from groundtrace.values import Value
 
 # How many values of the agent's last replies may serve as operands of a later sum.
@@ -105,7 +106,8 @@ class Session:
         self._earlier: list[Value] = []
         self._memory: dict[str, Any] = {}
         self._first_seen: dict[tuple[object, ...], int] = {}
-        self._said = ""
+        self._said = 0, ""
+        """How many messages are folded into the digest that fingerprints rest on, and that digest."""
 
     def check(self, draft: Any) -> Report:
         """Would this message pass? History is unchanged."""
@@ -182,18 +184,14 @@ class Session:
         ]
 
     def _said_with(self, message: Message) -> str:
-        if message.role not in ("user", "assistant"):
-            return self._said
-        # Formats differ in whether text and calls share a message, so each is folded in by itself.
-        said = digest(self._said, message.text.strip()) if message.text.strip() else self._said
-        for call in message.calls:
-            said = digest(said, call.name, call.arguments)
-        return said
+        """Worked out only when there is a finding, and from where it last stopped."""
+        done, said = self._said
+        self._said = len(self._history), reduce(fold_into, self._history[done:], said)
+        return fold_into(self._said[1], message)
 
     def _keep(self, turn: Turn, findings: Iterable[Finding]) -> Unchecked | None:
         message = turn.message
         self._history.append(message)
-        self._said = self._said_with(message)
         for finding in findings:
             self._first_seen.setdefault(fault_of(finding), turn.index)
         try:

@@ -89,7 +89,7 @@ _UNDOING_WORDS = NEGATIONS | word_set("will would shall should could must may mi
 
 
 def reported_actions(reply: Reply) -> Iterator[Action]:
-    past = [word for word in reply.vocabulary if word.endswith("ed") or word in _HINTS]
+    past = [word for word in reply.vocabulary if word[-2:] == "ed" or word in _HINTS]
     if not past:
         return
     tool_verbs = {part for attempt in reply.evidence.writes[-20:] for part in attempt.name_stems}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
@@ -17,6 +18,7 @@ from groundtrace.evidence.verbs import effect_of, families_of, verb_of
 from groundtrace.values.identifiers import is_distinctive
 from groundtrace.values.names import name_key
 from groundtrace.values.numbers import read_number
+from groundtrace.values.scan import scan
 from groundtrace.values.value import Kind, Value
 from groundtrace.values.words import name_stems, name_words, squeeze, stems, word_set, words
 
@@ -89,7 +91,7 @@ def _reference(call: ToolCall, name: str, text: str, is_text: bool, reply: Reply
         return None
     if text in _declared_values(reply.evidence, call.name, name) or "idempotency" in parts:
         return None
-    values = with_own_keys(text, reply.key_patterns)
+    values = with_own_keys(text, reply.key_patterns) if reply.key_patterns else _scanned(text)
     whole = values[0] if values and len(values[0].text) >= len(text.rstrip("/")) else None
     kind = whole.kind if whole else None
     if values and values[0].kind is Kind.DATE:
@@ -127,6 +129,9 @@ def _reference(call: ToolCall, name: str, text: str, is_text: bool, reply: Reply
     if last == "price" and effect_of(call.name) is Effect.WRITE and re.fullmatch(r"[1-9]\d*(?:\.\d+)?", text):
         return read_number(text, 0, len(text))
     return None
+
+
+_scanned = lru_cache(maxsize=1024)(scan)
 
 
 def _as_key(text: str) -> Value:

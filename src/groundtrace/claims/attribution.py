@@ -19,6 +19,7 @@ _OTHER_RECORD = re.compile(
     r"\b(?:other|another|same|different|new|instead|replac\w*|alternative\w*|previous\w*|original\w*|old)\b|→|->",
     re.IGNORECASE,
 )
+_BINDS = re.compile(r"[(:–—|]| - ")
 _PLACED = re.compile(r" +(?:is|are|was) +(?:\w+ +)?(?:at|in|by) +(?:the +)?")
 _CHANGE_TO = re.compile(r"\b(?:chang|updat|modif|switch|mov|set|correct)\w*\b.{0,160}\bto\b", re.IGNORECASE | re.DOTALL)
 
@@ -46,7 +47,7 @@ def data_fields(mention: Mention) -> list[Field]:
 
 
 def misplaced_values(reply: Reply) -> Iterator[Misplaced]:
-    if not reply.anchors and not reply.evidence.question:
+    if not reply.anchors and (not reply.mentions or "\n" in reply.prose.strip()):
         return
     keyed = {mention.value.span: mention for mention in reply.anchors}
     values = [keyed.get(mention.value.span, mention) for mention in reply.mentions]
@@ -59,43 +60,40 @@ def misplaced_values(reply: Reply) -> Iterator[Misplaced]:
 
 
 def _misplaced(mention: Mention, reply: Reply) -> Misplaced | None:
-    fields = data_fields(mention)
-    if (
-        mention.value.numbers
-        and not mention.records
-        and any(field.name and field.reading.identities for field in fields)
-    ):
+    value, fields = mention.value, data_fields(mention)
+    if not fields or len(fields) > 40 or not _may_be_misplaced(mention, fields, reply):
         return None
-    if (
-        not fields
-        or len(fields) > 40
-        or any(
-            field.record.document.role != "assistant"
-            and not field.record.is_data
-            and field.record.document.role != "user"
-            for field in mention.fields
-        )
-    ):
-        return None
-    for span, is_tight in _units(reply, mention.value):
+    for span, is_tight in _units(reply, value):
         anchors = [
-            one
-            for one in reply.anchors_in(*span)
-            if one.value.keys != mention.value.keys and not _overlaps(one.value, mention.value)
+            one for one in reply.anchors_in(*span) if one.value.keys != value.keys and not _overlaps(one.value, value)
         ]
+        # Most values stand beside their own record's id.
+        if any(field.record in one.records for one in anchors if one.value.kind is Kind.ID for field in fields):
+            return None
         anchors = [
             one for one in anchors if _can_own(one, mention, fields) and not _is_an_attribute(one, mention, reply)
         ]
         if anchors:
             return _judge(mention, fields, anchors, span, is_tight, reply)
-    if mention.records or reply.anchors_in(0, mention.value.start):
+    if mention.records or len(reply.layout.lines) > 1 or reply.anchors_in(0, value.start):
         return None
     asked = [one for one in asked_keys(reply.evidence) if one.records]
-    whole = 0, len(reply.prose)
-    return (
-        _judge(mention, fields, asked, whole, False, reply)
-        if len(asked) == 1 and len(reply.layout.lines) == 1
-        else None
+    return _judge(mention, fields, asked, (0, len(reply.prose)), False, reply) if len(asked) == 1 else None
+
+
+def _may_be_misplaced(mention: Mention, fields: list[Field], reply: Reply) -> bool:
+    """Not if only one record has such a field, a number merely equals an id, or a prompt gives the value to all."""
+    by_name = reply.evidence.index.by_name
+    if all(len(by_name[field.name]) < 2 for field in fields):
+        return False
+    if (
+        mention.value.numbers
+        and not mention.records
+        and any(field.name and field.reading.identities for field in fields)
+    ):
+        return False
+    return len(fields) == len(mention.fields) or all(
+        field.record.is_data or field.record.document.role in ("assistant", "user") for field in mention.fields
     )
 
 
@@ -106,7 +104,7 @@ def _overlaps(one: Value, other: Value) -> bool:
 def _units(reply: Reply, value: Value) -> Iterator[tuple[Span, bool]]:
     """Where to look for the subject, nearest first; and whether the value is bound to it as closely as in "A (B)"."""
     sentence = reply.layout.sentence_at(value.start)
-    if sentence.end - sentence.start < 2000:
+    if _BINDS.search(reply.prose, sentence.start, value.start):
         depth, start, end = 0, sentence.start, sentence.end
         for match in _BREAK.finditer(reply.prose, sentence.start, sentence.end):
             depth = max(0, depth + (match[0] in "([") - (match[0] in ")]"))
@@ -115,7 +113,7 @@ def _units(reply: Reply, value: Value) -> Iterator[tuple[Span, bool]]:
                     end = match.start()
                     break
                 start = match.end()
-        if re.search(r"[(:–—|]| - ", reply.prose[start : value.start]):
+        if _BINDS.search(reply.prose, start, value.start):
             yield (start, end), True
     for position, span in enumerate(surroundings(reply, value.start)):
         yield span, position == 0 and sentence.line.is_item
@@ -178,7 +176,7 @@ def _own_keys(record: Record) -> list[str]:
 def _own_field(anchor: Mention, fields: list[Field]) -> tuple[Field, Field] | None:
     """A field that holds the value, and the anchor's field of the same name in a record of the same kind."""
     for record in reversed(anchor.records[-6:]):
-        above = list(record.lineage())[1:] if anchor.value.kind is not Kind.NAME else []
+        above = record.lineage()[1:] if anchor.value.kind is not Kind.NAME else []
         related = [*record.family()[:60], *above]
         for used in reversed(fields[-6:]):
             for peer in related:

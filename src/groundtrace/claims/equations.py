@@ -35,9 +35,11 @@ class Equation(Struct):
 
 def equations(reply: Reply) -> Iterator[Equation]:
     yield from _worded_products(reply)
-    if not re.search(r"[=≈+×−*]|\d (?:-|x )", reply.text):
+    if len(reply.mentions) < 3 or not any(sign in reply.text for sign in "=≈("):
         return
     values = [one.value for one in reply.mentions if one.value.kind in NUMERIC_KINDS or one.value.numbers]
+    if not any(sign in reply.text for sign in ("=", "≈", "+", "×", "−", " - ", " x ", " * ", " / ")):
+        return
     # Emphasis is blanked in the prose, and the star of a product with it.
     gaps = [
         reply.text[a.end : b.start].replace("**", "").replace("`", "") if b.start - a.end < 90 else "\n"

@@ -7,11 +7,11 @@ from operator import attrgetter
 
 from groundtrace.claims.stance import Stance, plain, stance_of
 from groundtrace.values.lazy import lazy
-from groundtrace.values.words import FUNCTION_WORDS, WORD, stem
+from groundtrace.values.words import FUNCTION_WORDS, split_words, stem
 
 _REASONING = re.compile(r"<(think|thinking|reasoning|scratchpad)>.*?(?:</\1>|\Z)|\A.*?</think>", re.DOTALL)
 _CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)|<(function|tool_call)[=>].*?(?:</\1>|\Z)", re.DOTALL)
-_EMPHASIS = str.maketrans("*`\u00a0\u202f‑", "    -")
+_EMPHASIS = (("*", " "), ("`", " "), ("\u00a0", " "), ("\u202f", " "), ("‑", "-"))
 _MARKER = re.compile(r"([ \t>]*)(?:(#{1,6}) |(\d{1,3}[.)]) |([-*•+–◦‣▪]) |([^\w\s$€£#(\"'|\[“*`<{-]{1,3}) )?")
 _LABEL = re.compile(r"\W{0,6}(\w[^:.!?\n]{0,48}?) *(?::(?!//|\d\d\b)| = ) *")
 _SENTENCE_END = re.compile(
@@ -36,7 +36,11 @@ def without_reasoning(text: str) -> str:
 
 def without_markup(text: str) -> str:
     """Code blocks, written-out calls and emphasis blanked out."""
-    return (_CODE_BLOCK.sub(_blank, text) if "```" in text or "<" in text else text).translate(_EMPHASIS)
+    if "```" in text or "<" in text:
+        text = _CODE_BLOCK.sub(_blank, text)
+    for mark, plain_form in _EMPHASIS:
+        text = text.replace(mark, plain_form)
+    return text
 
 
 def _blank(match: re.Match[str]) -> str:
@@ -47,7 +51,7 @@ class Clause:
     def __init__(self, sentence: "Sentence", start: int, end: int, inherited: int) -> None:
         self.sentence, self.start, self.end = sentence, start, end
         self.plain = plain(sentence.line.prose[start:end])
-        self.words = WORD.findall(self.plain)
+        self.words = split_words(self.plain)
         self.own_stance = stance_of(self.plain, self.words)
         self.stance = self.own_stance | inherited
 

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import lru_cache
 
 from groundtrace.claims.language import is_english
@@ -21,6 +21,7 @@ from groundtrace.values.value import NUMERIC_KINDS, Kind, Value
 from groundtrace.values.words import fold_in_place, stem, words
 
 _TOKEN = re.compile(r"[^\W_]+")
+_PUNCTUATION = {code: " " for code in range(128) if not chr(code).isalnum()}
 _ITEM_NUMBER = re.compile(r"(?:^|\n)[ \t#>|]*$")
 _PRODUCT_NAME = re.compile(r"[A-Z]\w+\.js")
 _SCALE = re.compile(r"(?:\bper |out of |/ ?)$")
@@ -38,11 +39,15 @@ class Reply:
         self, text: str, evidence: Evidence, earlier: Sequence[Value] = (), key_patterns: Sequence[re.Pattern[str]] = ()
     ) -> None:
         self.evidence = evidence
-        self.text = without_reasoning(text)
-        self.prose = without_markup(self.text)
+        self.text = text and without_reasoning(text)
+        self.prose = text and without_markup(self.text)
         """The text with reasoning, code blocks and emphasis blanked out. Spans fit both."""
-        self.tracer = Tracer(evidence, earlier)
+        self._earlier = earlier
         self.key_patterns = key_patterns
+
+    @lazy
+    def tracer(self) -> Tracer:
+        return Tracer(self.evidence, self._earlier)
 
     @lazy
     def layout(self) -> Layout:
@@ -55,7 +60,7 @@ class Reply:
 
     @lazy
     def tokens(self) -> list[str]:
-        return _TOKEN.findall(self.folded)
+        return self.folded.translate(_PUNCTUATION).split() if self.folded.isascii() else _TOKEN.findall(self.folded)
 
     def places_of(self, wanted: Iterable[str]) -> list[tuple[int, int]]:
         """Where these words of the vocabulary stand, in order."""
@@ -77,8 +82,15 @@ class Reply:
         return set(self.tokens)
 
     @lazy
-    def stems(self) -> set[str]:
-        return set(map(stem, self.vocabulary))
+    def stems(self) -> dict[str, str]:
+        """Each word of the vocabulary with its stem."""
+        return dict(zip(self.vocabulary, map(stem, self.vocabulary), strict=True))
+
+    def words_with(self, wanted: Set[str]) -> list[str]:
+        """The words of the vocabulary that have these stems."""
+        if wanted.isdisjoint(self.stems.values()):
+            return []
+        return [word for word, root in self.stems.items() if root in wanted]
 
     @lazy
     def is_english(self) -> bool:
@@ -151,7 +163,11 @@ class Reply:
     def _labels(self) -> Iterator[Mention]:
         index, vocabulary = self.evidence.index, self.vocabulary
         named: dict[str, str] = {}
-        for word in vocabulary:
+        for word in (
+            vocabulary
+            if len(vocabulary) < len(index.labels)
+            else [one for one in index.labels if one in vocabulary or one + "s" in vocabulary]
+        ):
             phrases = index.labels.get(word) or index.labels.get(word.removesuffix("s"))
             if phrases and len(phrases) > _FEW_LABELS:
                 named |= self._phrases_from(word, phrases)

@@ -45,6 +45,7 @@ _EXAMPLE_CUE = re.compile(
     r"|\bz\. ?B\.|\bzum Beispiel)[^)\n]{0,120}$|(?:\blooks?|\bsomething|,) like(?: this| so)?\W*(?:\S+ or \W*)?$",
     re.IGNORECASE,
 )
+_EXAMPLE_HINTS = ("e.g", "example", "instance", "such as", "like", "format", "say,", "ejemplo", "z.", "beispiel")
 
 
 def plain(text: str) -> str:
@@ -77,4 +78,5 @@ def stance_of(text: str, words: list[str]) -> int:
 
 def ends_in_example(text: str) -> bool:
     """Whether what follows `text` is offered as an example."""
-    return bool(_EXAMPLE_CUE.search(text[-160:]))
+    tail = text[-160:].lower()
+    return any(hint in tail for hint in _EXAMPLE_HINTS) and bool(_EXAMPLE_CUE.search(tail))

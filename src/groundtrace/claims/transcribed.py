@@ -10,7 +10,7 @@ from groundtrace.claims.stance import UNREAL, ends_in_example, plain, stance_of
 from groundtrace.findings import Span
 from groundtrace.values.words import WORD
 
-_HINT = re.compile(r"bservation|OBSERVATION|[<\[`{]|(?:esult|utput|esponse|eturned)\W{0,3}:")
+_HINTS = ("<", "[", "```", "{", "bservation", "OBSERVATION", "ool ", "unction ", "esponse")
 _RESULT_TAG = r"(?:tool|function)[_ -]?(?:call[_ -]?)?(?:responses?|results?|outputs?|returns?)"
 _TAGGED = re.compile(
     rf"<\|?(?P<tag>{_RESULT_TAG}|observation)\b[^<>]{{0,200}}>(?P<body>.*?)(?:</(?P=tag)>|\Z)"
@@ -51,7 +51,7 @@ class Transcribed(Struct):
 
 
 def transcribed_results(text: str) -> Iterator[Transcribed]:
-    if not _HINT.search(text):
+    if not any(hint in text for hint in _HINTS):
         return
     fences = list(_FENCE.finditer(text)) if "```" in text else []
     outside = _FENCE.sub(lambda match: " " * len(match[0]), text) if fences else text

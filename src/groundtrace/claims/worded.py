@@ -66,17 +66,18 @@ def strange_names(reply: Reply, *, offers_too: bool = False) -> Iterator[Value]:
     index = reply.evidence.index
     for mention in reply.names:
         value = mention.value
-        if mention.is_supported or all(map(index.knows, words(value.text))) or reply.is_example(value):
+        if mention.is_supported or reply.prose[value.end : value.end + 1] == ":":
+            continue
+        line = reply.layout.line_at(value.start)
+        if line.is_title or value.start < line.value_start or all(map(index.knows, words(value.text))):
             continue
         clause = reply.clause_of(value)
-        line = clause.sentence.line
-        is_heading = line.is_title or value.start < line.value_start or reply.prose[value.end : value.end + 1] == ":"
         # "LAX (Los Angeles)" spells out what the evidence abbreviates.
         is_gloss = reply.prose[value.start - 1 : value.start] == "(" or re.match(
             r"[\w. ]{0,20}\(", reply.prose[value.end : value.end + 22]
         )
         is_offer = offers_too and not clause.stance & Stance.CONDITION and _OFFER.search(clause.plain)
-        if not ((clause.stance and not is_offer) or is_heading or is_gloss):
+        if not ((clause.stance and not is_offer) or is_gloss or reply.is_example(value)):
             yield value
 
 
@@ -90,9 +91,9 @@ def unknown_quotations(reply: Reply) -> Iterator[Value]:
     evidence = reply.evidence
     if not evidence.has_data or ('"' not in reply.prose and "“" not in reply.prose):
         return
-    for value in find_quotations(reply.prose):
+    for value in (one for one in find_quotations(reply.prose) if _says(one, reply)):
         lead = plain(reply.prose[reply.layout.sentence_at(value.start).start : value.start])
-        if _says(value, reply) and not stance_of(lead, words(lead)) and not is_quoted(value, evidence):
+        if not stance_of(lead, words(lead)) and not is_quoted(value, evidence):
             yield value
 
 

@@ -1,6 +1,5 @@
 """Documents, records and fields: the evidence as the rules see it."""
 
-from collections.abc import Iterator
 from enum import Enum
 from typing import Any
 
@@ -50,18 +49,19 @@ class Record(Struct, eq=False):
     keys: dict[str, str] = {}
     """The ids and names that it goes by: normal form, and as written."""
 
-    def lineage(self) -> Iterator["Record"]:
+    def lineage(self) -> list["Record"]:
         """This record and its parents, whose keys it inherits."""
-        record: Record | None = self
-        while record:
-            yield record
-            record = record.parent
+        found = [self]
+        while parent := found[-1].parent:
+            found.append(parent)
+        return found
 
     def family(self) -> list["Record"]:
         """This record and its descendants, nearest first."""
         found = [self]
         for record in found:
-            found += record.children[: _FAMILY_LIMIT - len(found)]
+            if record.children:
+                found += record.children[: _FAMILY_LIMIT - len(found)]
         return found
 
     @property

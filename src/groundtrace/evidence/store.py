@@ -11,11 +11,11 @@ from groundtrace.decoding import decode
 from groundtrace.evidence.calls import Attempt
 from groundtrace.evidence.index import RECENT, Index
 from groundtrace.evidence.model import Document, Outcome, Record
-from groundtrace.evidence.outcomes import classify
 from groundtrace.evidence.places import passage_of
 from groundtrace.evidence.prompts import read_prompt, system_prompt
 from groundtrace.evidence.readings import without
 from groundtrace.evidence.records import add_own_keys, build_records
+from groundtrace.evidence.results import read_result
 from groundtrace.evidence.verbs import Effect
 from groundtrace.findings import Passage
 from groundtrace.values.dates import as_date
@@ -23,6 +23,7 @@ from groundtrace.values.quotations import wording
 from groundtrace.values.value import Kind, Value
 
 _PRESENT = re.compile(r"today|current[ _]?(?:date|time|day)|\bnow\b|\bdate is\b", re.IGNORECASE)
+_YEAR = re.compile(r"20\d\d")
 _PARTIAL = re.compile(r"image|attach|file|audio|video|document|truncated|redacted")
 
 
@@ -153,15 +154,13 @@ class Evidence:
             if attempt:
                 attempt.result = Document(position, "tool", "", attempt.tool, attempt.call, Outcome.FAILED)
             return
-        data = decode(message.text)
-        is_write = attempt is not None and attempt.effect is Effect.WRITE
-        outcome = classify(message.text, data, is_error=message.is_error, is_write=is_write)
-        if message.gap and outcome is Outcome.EMPTY:
-            outcome = Outcome.NOT_RECORDED
         tool, call = (attempt.tool, attempt.call) if attempt else (message.tool, None)
-        document = Document(position, message.role, message.text, tool, call, outcome)
+        document = Document(position, message.role, message.text, tool, call)
         texts = {value for _, value in attempt.arguments if isinstance(value, str)} if attempt else set()
-        build_records(document, data, texts)
+        read_result(document, texts, is_error=message.is_error, is_write=attempt is not None and attempt.is_write)
+        if message.gap and document.outcome is Outcome.EMPTY:
+            document.outcome = Outcome.NOT_RECORDED
+        outcome = document.outcome
         if outcome is not Outcome.DATA:
             for record in document.records:
                 record.is_data = False
@@ -207,7 +206,8 @@ class Evidence:
         if any(field.record.document is result for field in self.index.fields(key)[-1:]):
             self.substitutes.pop(key, None)
             return
-        for other, _ in self.index.lookalikes(identity):
+        has_keys = any(record.keys for record in result.records[:200])
+        for other, _ in self.index.lookalikes(identity) if has_keys else ():
             record = self.index.owners(other.keys[0])[-1]
             if record.document is result and other.keys[0] not in attempt.keys:
                 self.substitutes[key] = record
@@ -229,7 +229,11 @@ class Evidence:
             self.results.append(document)
         self.has_data = self.has_data or document.is_result or any(record.is_data for record in document.records)
         may_tell = len(document.text) < 200 or (document.role == "system" and self.today is None)
-        if may_tell and _may_tell_the_date(document.tool, document.text):
+        if may_tell and (
+            _may_tell_the_date(document.tool, document.text)
+            if len(document.text) >= 200
+            else _YEAR.search(document.text)
+        ):
             self._note_today(document)
 
     def _note_today(self, document: Document) -> None:
@@ -247,6 +251,7 @@ def _is_same_kind(asked: Value, own: Value) -> bool:
     return asked.kind is own.kind is Kind.ID and len(own.text) > 3 and form_of(asked.text) == form_of(own.text)
 
 
+@lru_cache(maxsize=2048)
 def form_of(key: str) -> str:
     """A key with its digits and letters masked."""
     return re.sub(r"[^\W\d]", "a", re.sub(r"\d", "0", key.lstrip("#")))

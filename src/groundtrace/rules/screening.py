@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from groundtrace.config import Settings
 from groundtrace.config.settings import Ignore
+from groundtrace.conversation import Message
 from groundtrace.findings import Finding, Span
 from groundtrace.values.words import squeeze
 
@@ -41,6 +42,17 @@ def _ignores(ignore: Ignore, finding: Finding) -> bool:
 
 def digest(*parts: object) -> str:
     return blake2b("\0".join(map(str, parts)).encode("utf-8", "replace"), digest_size=8).hexdigest()
+
+
+def fold_into(said: str, message: Message) -> str:
+    """The digest of what the user and the agent have said, with one more message."""
+    if message.role not in ("user", "assistant"):
+        return said
+    # Formats differ in whether text and calls share a message, so each is folded in by itself.
+    said = digest(said, message.text.strip()) if message.text.strip() else said
+    for call in message.calls:
+        said = digest(said, call.name, call.arguments)
+    return said
 
 
 def fingerprint(finding: Finding, conversation_so_far: str) -> str:

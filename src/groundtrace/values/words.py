@@ -10,6 +10,7 @@ WORD = re.compile(r"[^\W\d_]+")
 _NAME_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+_NOT_LETTERS = {code: " " for code in range(128) if not chr(code).isalpha()}
 _STEMMER = Stemmer.Stemmer("english", 0)
 
 
@@ -65,7 +66,11 @@ def squeeze(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    return WORD.findall(fold(text))
+    return split_words(fold(text))
+
+
+def split_words(text: str) -> list[str]:
+    return text.translate(_NOT_LETTERS).split() if text.isascii() else WORD.findall(text)
 
 
 @lru_cache(maxsize=50_000)

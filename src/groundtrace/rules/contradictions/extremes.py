@@ -7,7 +7,7 @@ from groundtrace.claims import Clause, Mention, Reply
 from groundtrace.evidence import Field, Record
 from groundtrace.rules.contradictions.base import Contradiction
 from groundtrace.values import Kind
-from groundtrace.values.words import content_stems, name_stems, stem, stems
+from groundtrace.values.words import content_stems, name_stems, stem, stems, word_set
 
 _PRICE, _RATING = stems("price cost fare fee rate rent"), stems("rating stars score")
 _SIZE, _TIME = stems("size bytes area capacity"), stems("duration minutes hours time")
@@ -26,13 +26,16 @@ _GRADED = re.compile(
 _QUALIFIED = re.compile(
     r"\b(?:second|third|next|among|of the(?:se)?|one of|that|which|with|within|under|over|remaining|other|still|for)\b"
 )
-_HINTS = ("est", "er", "most", "least", "more", "less", "top")
+_HINTS = word_set(
+    "than most least top best highest lowest cheapest priciest largest biggest smallest fastest quickest slowest "
+    "heaviest lightest nearest closest"
+)
 
 
 def contradicted_extremes(reply: Reply) -> Iterator[Contradiction]:
-    if not reply.anchors or not _GRADED.search(reply.prose.lower()):
+    if not reply.anchors or _HINTS.isdisjoint(reply.vocabulary):
         return
-    for clause in reply.clauses():
+    for clause in dict.fromkeys(reply.layout.clause_at(one.start()) for one in _GRADED.finditer(reply.folded)):
         match = _GRADED.search(clause.plain)
         anchors = reply.anchors_in(clause.start, clause.end) if match and not clause.stance else []
         if not match or not anchors:

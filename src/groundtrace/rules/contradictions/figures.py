@@ -64,8 +64,8 @@ def _against_field(reply: Reply, mention: Mention) -> Contradiction | None:
         or not (label or _is_whole_statement(reply, mention))
     ):
         return None
-    outermost = min(len(list(field.record.lineage())) for field in current)
-    own = [field for field in current if len(list(field.record.lineage())) == outermost]
+    outermost = min(len(field.record.lineage()) for field in current)
+    own = [field for field in current if len(field.record.lineage()) == outermost]
     if len({field.text for field in own}) > 1 or may_be_outdated(own[-1], reply.evidence):
         return None
     if not is_named and (len(index.by_name[own[-1].name]) > 1 or not own[-1].record.document.is_result):

@@ -28,7 +28,7 @@ Schedule = dict[int, Field]
 
 def contradicted_schedules(reply: Reply) -> Iterator[Contradiction]:
     index = reply.evidence.index
-    if not any("day" in word or word in ("daily", "weekend", "weekends") for word in reply.vocabulary):
+    if not any(hint in reply.folded for hint in ("day", "daily", "weekend")):
         return
     names = [
         name
@@ -37,7 +37,7 @@ def contradicted_schedules(reply: Reply) -> Iterator[Contradiction]:
         for name in index.names_by_stem.get(one, ())
         if weekday_number(name) is not None
     ]
-    for line in reply.layout.lines:
+    for line in reply.layout.lines if names or "open" in reply.vocabulary else ():
         for sentence in line.sentences:
             days = [
                 ((start + sentence.start, end + sentence.start), found)

@@ -65,9 +65,9 @@ _LONGEST_VALUE = 3
 
 def contradicted_states(reply: Reply) -> Iterator[Contradiction]:
     index = reply.evidence.index
-    if named := [word for word in reply.vocabulary if stem(word) in index.attribute_stems]:
+    if named := reply.words_with(index.attribute_stems):
         yield from _by_name(reply, named)
-    if index.states and (states := [word for word in reply.vocabulary if stem(word) in _UNMISTAKABLE]):
+    if index.states and (states := reply.words_with(_UNMISTAKABLE)):
         yield from _by_state_word(reply, states)
     yield from _by_option(reply)
 
