@@ -81,3 +81,9 @@ def test_rates_from_the_prompt_times_a_count_from_the_record(text, passes):
 def test_two_invented_figures_do_not_prove_each_other():
     found = flags(user("Price of 120?"), ran("get_quote", []), reply("One costs $220.34, so 120 cost $26,440.80."))
     assert found == [("no_data_claim", "$220.34")]
+
+
+def test_a_week_is_seven_days():
+    assert (
+        flags(user("Price for a week?"), ran("get_rate", {"per_day": 48}), reply("$336 (7 days at $48 per day)")) == []
+    )

@@ -151,3 +151,11 @@ def test_database_rows_go_by_their_first_text():
     rows = user("Sales?"), ran("sql", "[('Chile', Decimal('523.06')), ('Peru', Decimal('303.96'))]")
     assert flags(*rows, reply("Peru sold $523.06.")) == [("wrong_record", "$523.06")]
     assert flags(*rows, reply("The leader sold $523.06, far more than Peru.")) == []
+
+
+def test_alternatives_listed_under_a_record_are_not_its_values():
+    rooms = [{"id": f"RM-{number}01", "rate": rate} for number, rate in enumerate([88.5, 140.25, 97.75], 1)]
+    assert (
+        flags(user("Others?"), ran("rooms", rooms), reply("Besides RM-101:\n- sea view, $140.25\n- garden, $97.75"))
+        == []
+    )

@@ -1,6 +1,7 @@
 """Whose value a reply's value is, and to which record the reply attaches it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -54,9 +55,14 @@ def misplaced_values(reply: Reply) -> Iterator[Misplaced]:
     values += [
         one for one in reply.anchors if one.value.kind is Kind.NAME and all(field.name for field in data_fields(one))
     ]
-    for mention in values[:400]:
-        if mention.fields and is_telling(mention) and (found := _misplaced(mention, reply)):
-            yield found
+    found = [
+        one
+        for mention in values[:400]
+        if mention.fields and is_telling(mention) and (one := _misplaced(mention, reply))
+    ]
+    # Several values in the place of one are a list of alternatives to the subject.
+    places = Counter((one.subject.span, one.own) for one in found)
+    yield from (one for one in found if places[one.subject.span, one.own] == 1)
 
 
 def _misplaced(mention: Mention, reply: Reply) -> Misplaced | None:
@@ -71,7 +77,9 @@ def _misplaced(mention: Mention, reply: Reply) -> Misplaced | None:
         if any(field.record in one.records for one in anchors if one.value.kind is Kind.ID for field in fields):
             return None
         anchors = [
-            one for one in anchors if _can_own(one, mention, fields) and not _is_an_attribute(one, mention, reply)
+            one
+            for one in anchors
+            if _can_own(one, mention, fields) and (_holds(one, fields) or not _is_an_attribute(one, mention, reply))
         ]
         if anchors:
             return _judge(mention, fields, anchors, span, is_tight, reply)

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from groundtrace.values import dates, identifiers
 from groundtrace.values.names import find_names, name_key
-from groundtrace.values.numbers import SPELLED_WORDS, spelled_numbers
+from groundtrace.values.numbers import SPELLED_WORDS, single_periods, spelled_numbers
 from groundtrace.values.quotations import wording
 from groundtrace.values.scan import scan
 from groundtrace.values.times import SPOKEN_WORDS, spoken_times
@@ -118,6 +118,8 @@ def _read(name: str, value: Any, spoken: bool) -> Reading:
             values += spelled_numbers(text)
         if spoken:
             values += identifiers.letter_codes(text)
+        if spoken and not vocabulary.isdisjoint(("week", "month", "year", "hour")):
+            values += single_periods(text)
         if spoken and not SPOKEN_WORDS.isdisjoint(vocabulary):
             values += spoken_times(text)
     keys = [key for one in values for key in _index_keys(one)]

@@ -121,20 +121,17 @@ def _is_given_as_data(value: Value, reply: Reply) -> bool:
 
 
 def _silence_behind(value: Value, silent: list[Silence], reply: Reply, count: int) -> Silence | None:
+    # A write is no look-up: it has nothing to give but the id of what it made.
+    possible = [one for one in silent if not one.attempt.is_write or value.kind is Kind.ID or _echoes(value, one)]
     for span in surroundings(reply, value.start):
         near = content_stems(reply.prose[slice(*span)][:1000]) if value.kind is not Kind.NAME else set()
         keys = {key for mention in reply.mentions_in(*span) for key in mention.value.keys}
-        for silence in silent:
+        for silence in possible:
             is_about_it = silence.topic & near or any(one.keys[0] in keys for one in silence.attempt.identities)
-            if (
-                is_about_it
-                and silence.attempt.outcome is not Outcome.DATA
-                and not (silence.attempt.is_write and value.kind is Kind.QUOTE)
-            ):
+            if is_about_it and silence.attempt.outcome is not Outcome.DATA:
                 return silence
     latest = silent[0]
-    # A write has no data to give but the id of what it made.
-    if not latest.is_current or (latest.attempt.is_write and value.kind is not Kind.ID and not _echoes(value, latest)):
+    if not latest.is_current or latest not in possible:
         return None
     if latest.is_alone:
         return latest

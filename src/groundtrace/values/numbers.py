@@ -85,6 +85,15 @@ _ANY_WORD = "|".join(sorted(SPELLED_WORDS, key=len, reverse=True))
 _SPELLED = re.compile(rf"\b(?<!\d )(?:{_ANY_WORD})\b(?:(?:[ -]|(?<=d),? and |(?<=d), )(?:{_ANY_WORD})\b){{0,12}}")
 
 
+_ONE_PERIOD = re.compile(r"\b(?:an? (minute|hour|day|week|month|year)|(day|week|month|year)-long)\b", re.IGNORECASE)
+
+
+def single_periods(text: str) -> Iterator[Value]:
+    """ "For a week" is seven days."""
+    for match in _ONE_PERIOD.finditer(text):
+        yield Value(Kind.DURATION, *match.span(), match[0], (), (1.0,), (match[1] or match[2]).lower())
+
+
 def spelled_numbers(text: str) -> Iterator[Value]:
     """Numbers written as English words: "two hundred and ten dollars"."""
     lowered = text.lower()
