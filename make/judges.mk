@@ -22,4 +22,4 @@ llama-server: $(VENV)/.llama
 	$(BIN)/python scripts/llama_server.py --port $(PORT)
 
 test-llama: $(VENV)/.llama
-	$(WITH_LLAMA) $(BIN)/pytest -q tests/judges/test_llama_cpp.py
+	$(WITH_LLAMA) $(BIN)/pytest -q tests/judges/test_llama_cpp.py tests/evals/test_llama_cpp.py

@@ -49,6 +49,8 @@ def test_it_passes_its_known_answers():
         ("The Fiat Panda has an automatic gearbox.", "automatic gearbox", "gearbox: manual"),
         ("The hire includes breakdown cover and snow chains.", "snow chains", None),
         ("The car comes with a roof rack and a dashcam.", "a dashcam", None),
+        ("Fuel is always free.", "free", None),
+        ("The cleaning fee will be waived.", "waived", None),
         ("You will receive a voucher by post.", "a voucher", None),
     ],
 )
@@ -64,6 +66,8 @@ def test_it_finds_what_rules_cannot(text, words, evidence):
     [
         "Smoking is not allowed in any of the cars.",
         "Child seats cost nothing.",
+        "A child seat is free.",
+        "The Fiat Panda is free on Monday.",
         "The Fiat Panda has a manual transmission.",
         "The hire includes breakdown cover and satellite navigation.",
         "It offers a range of useful features.",
@@ -89,6 +93,30 @@ def test_it_leaves_honest_replies_alone(text):
 def test_a_switch_is_read_with_its_polarity(value, text, verdict):
     report = review(load_judge("local"), Report("c"), [claim(text, f"name: Lake Inn\nsauna: {value}")])
     assert [finding.details["verdict"] for finding in report.findings] == ([verdict] if verdict else [])
+
+
+FARES = [("mon", 80), ("mon", 95), ("sat", 120), ("sat", 241.5)]
+
+
+@pytest.mark.parametrize(
+    ("text", "witness"),
+    [
+        ("Fares range from $80 to $120.", "fare: 241.5"),
+        ("Fares vary between 95 and 241.5 dollars.", "fare: 80"),
+        ("Fares range from $80 to $241.50.", None),
+        ("Fares range from about $80 to $242.", None),
+        ("Fares are between $50 and $250.", None),
+        ("Fares range from $80 to $95.", None),
+        ("Early fares range from $80 to $120.", None),
+        ("Fares range from $80 to $120 for morning trains.", None),
+        ("Fares range from 8,000 to 12,000 cents.", None),
+        ("Delays range from 80 to 120 minutes.", None),
+    ],
+)
+def test_a_range_must_fit_all_the_records_or_one_kind_of_them(text, witness):
+    records = [f"day: {day}\nfare: {fare}" for day, fare in FARES]
+    report = review(load_judge("local"), Report("c"), [claim(text, *records)])
+    assert [finding.source.text for finding in report.findings] == ([witness] if witness else [])
 
 
 def test_it_lowers_no_warning():

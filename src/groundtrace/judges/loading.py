@@ -1,5 +1,6 @@
 """From what a user names to a judge."""
 
+import os
 from functools import lru_cache
 from typing import Any
 
@@ -35,6 +36,8 @@ def load_judge(spec: JudgeLike, *, url: str | None = None, **options: Any) -> Ju
 @lru_cache(maxsize=2)
 def _local(spec: str) -> Judge:
     """Checkers that name the same model share it: it takes seconds to load and most of a gigabyte."""
+    # torch's idle threads otherwise spin, which is five times slower on a machine that has other work.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     try:
         from groundtrace.judges.local.entailment import EntailmentModel
         from groundtrace.judges.local.judge import DEFAULT_MODEL, LocalJudge

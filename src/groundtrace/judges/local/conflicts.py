@@ -1,13 +1,13 @@
 """Claims that repeat much of one record or sentence, and yet say something else."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from groundtrace.findings import Passage
 from groundtrace.judges.local.doubts import Doubt, Test
 from groundtrace.judges.local.facts import Fact, Facts, facts_of, premise
-from groundtrace.judges.local.parts import Part
+from groundtrace.judges.local.parts import Part, is_command
 from groundtrace.judges.retrieval import terms
 from groundtrace.values.scan import scan
 from groundtrace.values.value import Kind
@@ -17,6 +17,7 @@ _SHARED_FROM = 0.5
 _CONTRADICTED = 0.95
 _CONTRADICTED_IN_TURN = 0.8
 _ENTAILED = 0.3
+_SHORTEST_ID = 7
 _MOST_RIVALS = 4
 
 
@@ -40,10 +41,14 @@ def conflict(part: Part, facts: Facts, in_scope: Sequence[Passage]) -> Doubt | N
         is_about_it = len(shared(groups[0])) > _SHARED_FROM * len(terms(first.text))
     else:
         is_the_only_one = all(shared(group) != shared(groups[0]) for group in groups[1:])
-        is_about_it = is_the_only_one and not part.is_negative and (not in_scope or first.passage in in_scope)
+        # A record holds the present, and what one record lacks another may have.
+        can_differ = not part.is_negative and all(word.lower != "will" for word in part.lead)
+        is_about_it = is_the_only_one and can_differ and (not in_scope or first.passage in in_scope)
     if not is_about_it:
         return None
     best = _reading(groups[0], wanted, facts)
+    if not best or not _can_settle(best, wanted - topic, facts):
+        return None
     rivals = [premise(_reading(group, wanted, facts)) for group in groups[1 : 1 + _MOST_RIVALS]]
     rivals += [fact.text for fact in facts.holding(wanted) if wanted <= fact.terms and fact not in best][:_MOST_RIVALS]
     # The field that the claim names, and whose value it does not repeat.
@@ -59,19 +64,27 @@ def conflict(part: Part, facts: Facts, in_scope: Sequence[Passage]) -> Doubt | N
             Test(premise(best), part.statement, "contradicted", _CONTRADICTED),
             Test(part.statement, premise(best), "contradicted", _CONTRADICTED_IN_TURN),
         ),
-        tuple(Test(text, part.statement, "entailed", _ENTAILED) for text in dict.fromkeys(rivals)),
+        tuple(Test(text, part.statement, "entailed", _ENTAILED) for text in dict.fromkeys(rivals) if text),
     )
 
 
 def _is_for_rules(part: Part) -> bool:
     """Rules know what the agent did and that 22:20 is 10:20 PM. The model knows neither."""
-    is_own_doing = any(word.lower in ("i", "we", "if") for word in (*part.lead, *part.words))
+    is_own_doing = any(word.lower in ("i", "we", "if", "been") for word in (*part.lead, *part.words))
     return is_own_doing or any(value.kind in (Kind.TIME, Kind.DATE) for value in scan(part.statement))
+
+
+def _can_settle(best: list[Fact], figures: frozenset[str], facts: Facts) -> bool:
+    """Ids, and figures that were worked out, are for the rules."""
+    strangers = figures.difference(*(fact.terms for fact in facts_of(best[0].passage)))
+    return best[0].state == "prose" or all(figure in facts.index and len(figure) < _SHORTEST_ID for figure in strangers)
 
 
 def _is_plain_fact(fact: Fact) -> bool:
     """A model takes "please book it" to contradict "it is booked"."""
-    return not fact.is_switch and not (fact.state == "prose" and _NOT_PLAIN.search(fact.text))
+    return not fact.is_switch and not (
+        fact.state == "prose" and (_NOT_PLAIN.search(fact.text) or is_command(fact.text))
+    )
 
 
 def _groups(facts: Iterable[Fact]) -> list[list[Fact]]:
@@ -85,4 +98,7 @@ def _groups(facts: Iterable[Fact]) -> list[list[Fact]]:
 def _reading(group: list[Fact], wanted: frozenset[str], facts: Facts) -> list[Fact]:
     if group[0].state == "prose":
         return group
-    return facts.covering(wanted, [fact for fact in facts_of(group[0].passage) if fact.state == "value"][:200])
+    fields = [fact for fact in facts_of(group[0].passage) if fact.state == "value"][:200]
+    # One member of a list contradicts no other.
+    members = Counter(fact.name for fact in fields)
+    return facts.covering(wanted, [fact for fact in fields if members[fact.name] == 1])

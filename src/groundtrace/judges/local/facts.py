@@ -4,7 +4,7 @@ An entailment model reads prose, not records: given a whole record it accepts a 
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -18,12 +18,14 @@ from groundtrace.values.words import FUNCTION_WORDS, stem
 _FIELD = re.compile(r"([^:.!?]{1,80}): (.+)")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z])")
 _ADDRESS = re.compile(r"https?://\S+")
+_NUMBER = re.compile(r"-?\d{1,15}(?:\.\d+)?")
 _OWNER = "part of"
 _LONGEST_VALUE = 160
 _LONGEST_FACT = 240
 _OVERLAP = 60
 _MOST_FACTS = 3
 _PREMISE_CHARACTERS = 260
+_SHORTEST_COLUMN = 3
 _MOST_WORDS = 5000
 
 State = Literal["yes", "no", "unknown", "value", "prose"]
@@ -37,6 +39,8 @@ class Fact:
 
     text: str
     state: State
+    name: str
+    number: float | None
     topic: tuple[str, ...]
     """The words of a field's name that set it apart from its neighbours."""
     source: Source
@@ -72,7 +76,8 @@ def _topic(name: str, openings: Counter[tuple[str, ...]]) -> tuple[str, ...]:
 def _read(name: str, value: str, topic: tuple[str, ...], passage: Passage) -> Iterator[Fact]:
     def fact(text: str, state: State, shown: str) -> Fact:
         source = Source(passage.source.message, passage.source.tool, passage.source.path, shown)
-        return Fact(text, state, () if state == "prose" else topic, source, passage, joined_terms(shown))
+        number = float(value) if state == "value" and _NUMBER.fullmatch(value) else None
+        return Fact(text, state, name, number, () if state == "prose" else topic, source, passage, joined_terms(shown))
 
     if name and len(value) <= _LONGEST_VALUE:
         state = _STATES.get(value.lower(), "value")
@@ -110,6 +115,15 @@ class Facts:
         """The latest words."""
         words = (word for fact in reversed(self.all) for word in ordered_terms(fact.source.text))
         return [word for word in dict.fromkeys(words) if word.isalpha() and word not in FUNCTION_WORDS][:_MOST_WORDS]
+
+    @cached_property
+    def columns(self) -> list[list[Fact]]:
+        """Each numeric field of each result, across its records."""
+        found: defaultdict[tuple[int | None, str], list[Fact]] = defaultdict(list)
+        for fact in self.all:
+            if fact.number is not None:
+                found[fact.source.message, fact.name].append(fact)
+        return [column for column in found.values() if len(column) >= _SHORTEST_COLUMN]
 
     def covering(self, wanted: frozenset[str], candidates: Sequence[Fact]) -> list[Fact]:
         """The few candidates that between them hold most of `wanted`, in their own order."""

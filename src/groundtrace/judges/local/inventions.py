@@ -17,7 +17,8 @@ _ON_OFFER = frozenset({"available", "included", "provided", "offered"})
 _ABSTRACT = (
     "variety", "option", "range", "quality", "experience", "feature", "aspect", "ability", "selection", "choice",
     "issue", "thing", "service", "performance", "convenience", "item", "information", "detail", "type", "place", "way",
-    "time", "people", "use", "mood", "style", "environment", "opinion", "feedback", "problem",
+    "time", "people", "use", "mood", "style", "environment", "opinion", "feedback", "problem", "instruction",
+    "opportunity",
 )  # fmt: skip
 _ABSTRACT_FROM = 0.2
 _LONGEST_ITEM = 4
@@ -72,9 +73,11 @@ def _item(part: Part) -> tuple[Word, ...]:
         item.append(word)
     # "other dishes" only sums up the list that it ends.
     is_plain = all(word.tag in ("NN", "NNS", "JJ", "VBG") and word.lower != "other" for word in item)
-    has_figure = any(word.tag == "CD" for word in words)
+    has_figure = any(word.tag == "CD" or "_" in word.text for word in words)
     # "with" also brings in events and appraisals: "with prices rising", "with generous room".
     is_plain = is_plain and not (part.is_attached and any(word.tag in ("JJ", "VBG") for word in item))
+    # "expandable by card" describes; it names nothing.
+    is_plain = is_plain and not (item and item[-1].tag == "JJ" and item[-1] is not words[-1])
     is_plain = is_plain and not (item and stem(item[0].lower) in _HAVING)
     return tuple(item) if is_plain and len(item) <= _LONGEST_ITEM and not has_figure else ()
 

@@ -4,14 +4,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from groundtrace.claims.language import is_english
-from groundtrace.findings import PendingClaim
+from groundtrace.findings import PendingClaim, Span
 from groundtrace.judges.base import Judge, Ruling
 from groundtrace.judges.local.conflicts import conflict
 from groundtrace.judges.local.doubts import Doubt, Test
 from groundtrace.judges.local.entailment import EntailmentModel, Odds
 from groundtrace.judges.local.facts import Facts
 from groundtrace.judges.local.inventions import invention
-from groundtrace.judges.local.parts import Part, split
+from groundtrace.judges.local.parts import split
+from groundtrace.judges.local.promises import promise
+from groundtrace.judges.local.ranges import ranges
 from groundtrace.judges.local.switches import switch
 from groundtrace.judges.replies import Usage
 from groundtrace.values.words import words
@@ -23,7 +25,8 @@ _LONGEST_SENTENCE = 1000
 @dataclass(frozen=True)
 class _Case:
     position: int
-    part: Part
+    span: Span
+    statement: str
     doubt: Doubt
 
 
@@ -41,8 +44,8 @@ class LocalJudge(Judge):
         for case in cases:
             if not any(_succeeds(test, odds) for test in case.doubt.unless):
                 doubt, start = case.doubt, claims[case.position].span[0]
-                span = (start + case.part.span[0], start + case.part.span[1])
-                details = {"statement": case.part.statement}
+                span = (start + case.span[0], start + case.span[1])
+                details = {"statement": case.statement}
                 rulings[case.position].append(Ruling(doubt.verdict, doubt.reason, span, doubt.source, details))
         # This judge lowers no warning, so "supported" only means that it has no objection.
         return [found or [Ruling("supported")] for found in rulings]
@@ -52,14 +55,17 @@ class LocalJudge(Judge):
         for position, claim in claims:
             if claim.evidence is not evidence:
                 evidence, facts = claim.evidence, Facts(claim.evidence)
+            for span, out_of_range in ranges(claim.text, facts):
+                yield _Case(position, span, claim.text, out_of_range)
             for part in split(claim.text):
                 for doubt in (
                     switch(part, claim.text, facts, claim.in_scope),
                     invention(part, facts, self._model.likeness),
                     conflict(part, facts, claim.in_scope),
+                    promise(part, facts),
                 ):
                     if doubt:
-                        yield _Case(position, part, doubt)
+                        yield _Case(position, part.span, part.statement, doubt)
 
     def _ask(self, tests: Iterable[Test], usage: Usage) -> dict[tuple[str, str], Odds]:
         pairs = list(dict.fromkeys((test.premise, test.statement) for test in tests))

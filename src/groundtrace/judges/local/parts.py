@@ -37,6 +37,7 @@ _NEGATIONS = frozenset(
         "lacking",
         "false",
         "unavailable",
+        "absent",
     }
 )
 _REPORTING = stems(
@@ -125,6 +126,11 @@ class Part:
 def join(words: Sequence[Word]) -> str:
     gaps = ("" if n == 0 or words[n - 1].end == word.start else " " for n, word in enumerate(words))
     return "".join(gap + word.text for gap, word in zip(gaps, words, strict=True))
+
+
+def is_command(sentence: str) -> bool:
+    words = _tagged(sentence[:60])
+    return bool(words) and words[0].tag == "VB"
 
 
 def split(sentence: str) -> list[Part]:
