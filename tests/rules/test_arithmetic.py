@@ -87,3 +87,16 @@ def test_a_week_is_seven_days():
     assert (
         flags(user("Price for a week?"), ran("get_rate", {"per_day": 48}), reply("$336 (7 days at $48 per day)")) == []
     )
+
+
+def test_a_total_of_the_last_amount_on_each_line():
+    pairs = [(54.04, 54.85), (235.13, 272.33), (147.05, 155.33), (235.44, 258.71)]
+    lines = [f"- from ${old} to ${new}, up ${new - old:.2f}" for old, new in pairs]
+    quotes = ran("get_quotes", [{"old": old, "new": new} for old, new in pairs])
+    assert flags(user("Costs?"), quotes, reply("\n".join([*lines, "That is $69.56 in all."]))) == []
+
+
+def test_a_date_that_the_user_gave_in_words():
+    asked, fare = user("Fare on the last day of October?"), ran("get_fare", {"fare": 400}, date="2027-10-31")
+    assert flags(asked, fare, reply("On October 31, 2027 it is $400.")) == []
+    assert flags(asked, fare, reply("On October 30, 2027 it is $400.")) == [("unsupported_value", "October 30, 2027")]

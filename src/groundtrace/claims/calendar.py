@@ -33,7 +33,7 @@ def derive_date(value: Value, evidence: Evidence, context: Sequence[Value], said
                 return "the month meant"
             continue
         day = as_date(key, year)
-        if day and _is_spelled_out(day, said):
+        if day and (_is_spelled_out(day, said) or _was_worked_out(key, day, evidence)):
             return "the date as the user put it"
         if day and today and (working := _relative(day, today, context, said)):
             return working
@@ -44,9 +44,15 @@ def derive_date(value: Value, evidence: Evidence, context: Sequence[Value], said
     return None
 
 
+def _was_worked_out(key: str, day: date, evidence: Evidence) -> bool:
+    """The user said "the last day of October", and the agent has asked a tool about the 31st."""
+    asked = evidence.question.text[-2000:].lower() if evidence.question else ""
+    is_hinted = _month_name(day) in asked or f"{day.month}/{day.day}" in asked
+    return is_hinted and any(key in attempt.keys for attempt in evidence.this_turn)
+
+
 def _is_spelled_out(day: date, said: str) -> bool:
     """ "The 6th day of October", "November, on the fifteenth"."""
-    month = next(name for name, number in MONTHS.items() if number == day.month)
     tens, ones = divmod(day.day, 10)
     word = (
         _ORDINALS[day.day - 1]
@@ -55,7 +61,11 @@ def _is_spelled_out(day: date, said: str) -> bool:
         if day.day == 30
         else f"{('twenty', 'thirty')[tens - 2]}[ -]{_ORDINALS[ones - 1]}"
     )
-    return month in said and bool(re.search(rf"\b(?:{day.day}(?:st|nd|rd|th)|{word})\b", said))
+    return _month_name(day) in said and bool(re.search(rf"\b(?:{day.day}(?:st|nd|rd|th)|{word})\b", said))
+
+
+def _month_name(day: date) -> str:
+    return next(name for name, number in MONTHS.items() if number == day.month)
 
 
 def _day(value: Value, evidence: Evidence) -> date | None:

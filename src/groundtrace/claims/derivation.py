@@ -45,6 +45,11 @@ class Search:
             for count, total in enumerate(accumulate(numbers[first:]), 1):
                 if count > 1 and self.hits(total):
                     return " + ".join(map(show, numbers[first : first + count]))
+        # Where each line gives several amounts, the total is of those in one place.
+        for stride in (2, 3, 4) if self.precision >= 200 else ():
+            for count, total in enumerate(accumulate(terms := numbers[::-stride]), 1):
+                if count > 1 and self.hits(total):
+                    return " + ".join(map(show, terms[:count][::-1]))
         if len(numbers) > 1 and self.hits(fmean(numbers)):
             return f"the mean of {', '.join(map(show, numbers))}"
         return None

@@ -131,7 +131,7 @@ class Tracer:
             : _OPERANDS if search.precision > 200 else 10
         ]
         own = _operands(sorted(nearest, key=lambda other: other.start))
-        leading = _operands([other for other in others if other.start < value.start][-_OPERANDS:])
+        leading = _operands([other for other in others if other.text and other.start < value.start][-_OPERANDS:])
         if working := search.run(leading) or search.pair(own) or search.run(own) or self._from_columns(search):
             return working
         asked = _operands([one for document in self._users[-3:] for one in _values_of(document)])[-8:]

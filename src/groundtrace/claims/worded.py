@@ -103,7 +103,8 @@ def _says(quotation: Value, reply: Reply) -> bool:
 
 def is_attributed(quotation: Value, reply: Reply) -> bool:
     """Whether a quotation is given as someone's words or as an entry of a list, and not as the agent's own draft."""
-    return _says(quotation, reply) or reply.layout.line_at(quotation.start).is_item
+    line = reply.layout.line_at(quotation.start)
+    return _says(quotation, reply) or (line.is_item and ">" not in reply.text[max(0, line.start - 4) : line.start])
 
 
 def is_quoted(quotation: Value, evidence: Evidence) -> bool:
