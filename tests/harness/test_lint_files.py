@@ -45,6 +45,7 @@ def lint(tmp_path, name, text):
         ("a.py", f'p = "\\n".join(["{TASK}", "{FORCE}"])'),
         ("a.py", f'print(ask(model="m", prompt="{BOTH}"))'),
         ("a.txt", f"<task>{TASK}</task>\n<format>{FORCE}</format>"),
+        ("a.txt", f"{TASK} Its id is {{#id}}.\n{FORCE}"),
         ("a.py", f'p = textwrap.dedent("""{BOTH}""").strip()'),
         ("a.py", f'RULE = "{FORCE}"\nAgent(instructions=RULE, tools=[find])'),
         ("a.py", f'create(messages=[{{"role": "system", "content": "{TASK}"}}, ("user", "{FORCE}")])'),

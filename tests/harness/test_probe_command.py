@@ -102,8 +102,19 @@ def test_a_run_with_no_reply_writes_no_results(tmp_path):
 
 @pytest.mark.skipif("LLAMA_URL" not in os.environ, reason="`make test-probe` starts a llama.cpp server")
 def test_against_llama_cpp(tmp_path):
-    options = ("--url", os.environ["LLAMA_URL"], "--depths", "100", "--max-tokens", "64", "--concurrency", "1")
-    done = run(tmp_path, "harness", "probe", "--model", "smollm2", *SMALL, *options)
+    options = (
+        "--url",
+        os.environ["LLAMA_URL"],
+        "--depths",
+        "100",
+        "--prompts",
+        "forcing",
+        "--max-tokens",
+        "40",
+        "--concurrency",
+        "1",
+    )
+    done = run(tmp_path, "harness", "probe", "--model", "smollm2", *SMALL, *options, "--trials", "1")
     assert done.returncode == 0, done.stderr
     assert "Depths are estimates" not in done.stdout
     assert note_on_a_long_conversation(tmp_path, "smollm2")["details"]["prior_source"] == "probe"

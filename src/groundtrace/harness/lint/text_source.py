@@ -9,7 +9,7 @@ TEMPLATE_SUFFIXES = (".j2", ".jinja", ".jinja2", ".prompt", ".prompty", ".tmpl")
 PROMPT_PATH_WORDS = frozenset({"prompt", "prompts", "prompty", "system", "instructions"})
 FRONT_MATTER = re.compile(r"\A---\n(?=[\w-]+:).*?\n---\n", re.DOTALL)
 LISTS_TOOLS = re.compile(r"^tools:(?![ \t]*\[\])", re.MULTILINE)
-COMMENT = re.compile(r"\{#.*?(?:#\}|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
+COMMENT = re.compile(r"\{#(?:(?!\{#).)*?#\}|<!--(?:(?!<!--).)*?-->", re.DOTALL)
 LICENCE = re.compile(r"\b(?:Copyright|Licen[cs]e)\b")
 
 

@@ -28,7 +28,7 @@ CSS = """
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem; color: #222;
   background: #fff; overflow-wrap: anywhere }
 section { overflow-x: auto } svg { min-width: 40rem } table { border-collapse: collapse; margin: 1rem 0 }
-th, td { padding: .25rem .7rem; border-bottom: 1px solid #ddd; text-align: right; white-space: nowrap }
+th, td { font-size: 13px; padding: .25rem .6rem; border-bottom: 1px solid #ddd; text-align: right; white-space: nowrap }
 tr > :first-child, .words th, .words td { text-align: left; vertical-align: top }
 .words td:last-child { white-space: normal; min-width: 16rem }
 """
