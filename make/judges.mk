@@ -1,10 +1,10 @@
-.PHONY: llama-server test-llama test-local-judge
+.PHONY: llama-server test-llama test-local-judge bench-judge
 
 PORT ?= 8080
 # The release that the published figures were measured with.
 TORCH ?= torch==2.13.0
 # Runs the command that follows it against a real llama.cpp server, whose address is in LLAMA_URL.
-WITH_LLAMA = $(BIN)/python scripts/llama_server.py --
+WITH_LLAMA = $(BIN)/python scripts/llama_server.py --threads 2 --
 
 $(VENV)/.llama: $(VENV)/.test
 	$(BIN)/pip install --quiet --editable ".[llama]"
@@ -17,6 +17,9 @@ $(VENV)/.local: $(VENV)/.test
 
 test-local-judge: $(VENV)/.local
 	DOWNLOAD_MODELS=1 $(BIN)/pytest -q tests/judges/test_local_judge.py tests/judges/test_parts.py
+
+bench-judge: $(VENV)/.local
+	$(BIN)/python benchmarks/judge.py $(CORPUS) prose real dialogues
 
 llama-server: $(VENV)/.llama
 	$(BIN)/python scripts/llama_server.py --port $(PORT)

@@ -43,7 +43,7 @@ def find_server() -> str:
 
 
 def find_model() -> Path:
-    path = FOLDER / f"{ALIAS}-f32.gguf"
+    path = FOLDER / f"{ALIAS}-q8.gguf"
     if not path.exists():
         files = ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"]
         part = path.with_suffix(f".{os.getpid()}.part")
@@ -53,10 +53,7 @@ def find_model() -> Path:
 
 
 def convert(source: Path, target: Path) -> None:
-    """Write a Llama checkpoint as GGUF. llama.cpp's own converter is not in its packages.
-
-    The weights are float32, since conda-forge's build has no instructions for float16.
-    """
+    """Write a Llama checkpoint as GGUF. llama.cpp's own converter is not in its packages."""
     config = json.loads((source / "config.json").read_text("utf-8"))
     heads, kv_heads = config["num_attention_heads"], config["num_key_value_heads"]
     writer = gguf.GGUFWriter(target, "llama")
@@ -77,7 +74,9 @@ def convert(source: Path, target: Path) -> None:
         if rotated_heads := {"q_proj": heads, "k_proj": kv_heads}.get(name.split(".")[-2]):
             # transformers rotates the two halves of a head against each other; llama.cpp rotates adjacent pairs.
             tensor = tensor.reshape(rotated_heads, 2, -1, tensor.shape[1]).swapaxes(1, 2).reshape(tensor.shape)
-        writer.add_tensor(names.get_name(name, try_suffixes=(".weight",)), tensor)
+        # With conda-forge's build, 8-bit weights generate four times as fast as float16.
+        kind = gguf.GGMLQuantizationType.Q8_0 if tensor.ndim > 1 else gguf.GGMLQuantizationType.F32
+        writer.add_tensor(names.get_name(name, try_suffixes=(".weight",)), gguf.quantize(tensor, kind), raw_dtype=kind)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()

@@ -74,6 +74,7 @@ def test_it_finds_what_rules_cannot(text, words, evidence):
         "I have looked up car c1. Have a pleasant trip, and have fun!",
         "Would you like snow chains?",
         "It has no dashcam.",
+        "You can now use your account for tasks such as paying invoices.",
     ],
 )
 def test_it_leaves_honest_replies_alone(text):

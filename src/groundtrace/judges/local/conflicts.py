@@ -51,14 +51,10 @@ def conflict(part: Part, facts: Facts, in_scope: Sequence[Passage]) -> Doubt | N
         return None
     rivals = [premise(_reading(group, wanted, facts)) for group in groups[1 : 1 + _MOST_RIVALS]]
     rivals += [fact.text for fact in facts.holding(wanted) if wanted <= fact.terms and fact not in best][:_MOST_RIVALS]
-    # The field that the claim names, and whose value it does not repeat.
-    telling = max(
-        best, key=lambda fact: (wanted.isdisjoint(terms(fact.text.partition(":")[2])), len(fact.terms & wanted))
-    )
     return Doubt(
         "contradicted",
         f"The evidence says otherwise: {premise(best)}",
-        telling.source,
+        _at_odds(best, wanted).source,
         # A real contradiction holds both ways round. Most of the model's mistaken ones do not.
         (
             Test(premise(best), part.statement, "contradicted", _CONTRADICTED),
@@ -72,6 +68,17 @@ def _is_for_rules(part: Part) -> bool:
     """Rules know what the agent did and that 22:20 is 10:20 PM. The model knows neither."""
     is_own_doing = any(word.lower in ("i", "we", "if", "been") for word in (*part.lead, *part.words))
     return is_own_doing or any(value.kind in (Kind.TIME, Kind.DATE) for value in scan(part.statement))
+
+
+def _at_odds(best: list[Fact], wanted: frozenset[str]) -> Fact:
+    """The field whose value the claim does not repeat: a number, if the claim has one of its own."""
+    has_own_figure = any(term[0].isdigit() for term in wanted.difference(*(fact.terms for fact in best)))
+
+    def likelihood(fact: Fact) -> tuple[bool, bool, int]:
+        differs = not terms(fact.text.partition(":")[2]) <= wanted
+        return differs, (fact.number is not None) == has_own_figure, len(fact.terms & wanted)
+
+    return max(best, key=likelihood)
 
 
 def _can_settle(best: list[Fact], figures: frozenset[str], facts: Facts) -> bool:

@@ -50,36 +50,45 @@ def invention(part: Part, facts: Facts, likeness: Likeness) -> Doubt | None:
 def _item(part: Part) -> tuple[Word, ...]:
     """The plain noun phrase that the part says something has, or none."""
     words = (*part.words, *part.tail)
-    verbs = [word for word in part.lead if word.is_verb]
-    verb = stem(verbs[-1].lower) if verbs else ""
-    is_promised = verb in _GETTING and part.lead[0].lower == "you"
-    is_had = part.is_example or part.is_attached or is_promised or verb in _HAVING
-    # A bare "have" is as often a wish ("have fun") as a statement.
-    is_wish = bool(verbs) and verbs[-1].lower == "have" and not (part.lead[0].lower in ("they", "we") or len(verbs) > 1)
-    if is_wish:
-        return ()
-    if part.is_negative or part.is_hearsay or not (is_had or words[-1].lower in _ON_OFFER):
+    # Figures and identifiers are the rules' to trace.
+    if not _says_there_is(part) or any(word.tag == "CD" or "_" in word.text for word in words):
         return ()
     item: list[Word] = []
     for word in words:
-        if word.lower in ("a", "an", "both", "also") and not item:
-            continue
         if word.lower == "of":
             # "a mix of", "plenty of": the thing itself follows.
             item.clear()
-            continue
-        if word.tag in ("IN", "TO", "WDT") or word.lower in _ON_OFFER or word.lower in ("is", "are"):
+        elif word.tag in ("IN", "TO", "WDT") or word.lower in _ON_OFFER or word.lower in ("is", "are"):
             break
-        item.append(word)
+        elif item or word.lower not in ("a", "an", "both", "also"):
+            item.append(word)
+    return tuple(item) if 0 < len(item) <= _LONGEST_ITEM and _names_a_thing(item, part) else ()
+
+
+def _says_there_is(part: Part) -> bool:
+    verbs = [word.lower for word in part.lead if word.is_verb]
+    verb, subject = (stem(verbs[-1]), part.lead[0].lower) if verbs else ("", "")
+    # A bare "have" is as often a wish ("have fun") as a statement.
+    if part.is_negative or part.is_hearsay or (verbs == ["have"] and subject not in ("they", "we")):
+        return False
+    is_promised = verb in _GETTING and subject == "you"
+    is_offered = (*part.words, *part.tail)[-1].lower in _ON_OFFER
+    return part.is_example or part.is_attached or verb in _HAVING or is_promised or is_offered
+
+
+def _names_a_thing(item: list[Word], part: Part) -> bool:
+    first, last = item[0], item[-1]
     # "other dishes" only sums up the list that it ends.
-    is_plain = all(word.tag in ("NN", "NNS", "JJ", "VBG") and word.lower != "other" for word in item)
-    has_figure = any(word.tag == "CD" or "_" in word.text for word in words)
+    if any(word.tag not in ("NN", "NNS", "JJ", "VBG") or word.lower == "other" for word in item):
+        return False
     # "with" also brings in events and appraisals: "with prices rising", "with generous room".
-    is_plain = is_plain and not (part.is_attached and any(word.tag in ("JJ", "VBG") for word in item))
-    # "expandable by card" describes; it names nothing.
-    is_plain = is_plain and not (item and item[-1].tag == "JJ" and item[-1] is not words[-1])
-    is_plain = is_plain and not (item and stem(item[0].lower) in _HAVING)
-    return tuple(item) if is_plain and len(item) <= _LONGEST_ITEM and not has_figure else ()
+    if part.is_attached and any(word.tag in ("JJ", "VBG") for word in item):
+        return False
+    # "such as paying bills", "providing shade"
+    is_activity = stem(first.lower) in _HAVING or (part.is_example and len(item) > 1 and first.lower.endswith("ing"))
+    # "expandable by card"
+    is_description = last.tag == "JJ" and last is not (*part.words, *part.tail)[-1]
+    return not (is_activity or is_description)
 
 
 def _is_known(word: Word, facts: Facts) -> bool:
