@@ -136,3 +136,9 @@ def test_counts():
     assert rules({"plans": PLANS}, "There are 4 plans.", "How many plans are there?") == ["contradicted_value"]
     assert rules({"plans": PLANS}, "There are 3 plans.", "How many plans are there?") == []
     assert rules({"plans": PLANS}, "There are 2 plans.", "How many plans are under $20?") == []
+
+
+def test_a_flags_words_at_the_end_of_another_fields_name():
+    camera = {"usb": "type C", "port": False, "waterproof": True}
+    assert rules(camera, "It has a USB port.") == []
+    assert rules(camera, "It has a port.") == ["contradicted_value"]
