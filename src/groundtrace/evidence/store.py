@@ -1,8 +1,10 @@
 """The evidence of one conversation. It grows with each message and is never rebuilt."""
 
+import gc
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from datetime import date
 from functools import lru_cache
 
@@ -24,6 +26,7 @@ from groundtrace.values.value import Kind, Value
 
 _PRESENT = re.compile(r"today|current[ _]?(?:date|time|day)|\bnow\b|\bdate is\b", re.IGNORECASE)
 _YEAR = re.compile(r"20\d\d")
+_LARGE_RESULT = 200_000
 _PARTIAL = re.compile(r"image|attach|file|audio|video|document|truncated|redacted")
 
 
@@ -81,7 +84,8 @@ class Evidence:
                 if attempt.effect is not Effect.READ and call.name.count(" ") < 5:
                     self.writes.append(attempt)
         elif message.role in ("tool", "context"):
-            self._add_result(position, message)
+            with _collector_paused() if len(message.text) > _LARGE_RESULT else nullcontext():
+                self._add_result(position, message)
         elif message.role == "system" and not self._key_patterns:
             if FEEDBACK_MARKER not in message.text:
                 self._keep(system_prompt(position, message.text))
@@ -260,3 +264,15 @@ def form_of(key: str) -> str:
 @lru_cache(maxsize=64)
 def _may_tell_the_date(tool: str | None, text: str) -> bool:
     return bool(_PRESENT.search(f"{tool} {text}"))
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A large result makes millions of objects that live on, which the cycle collector would visit repeatedly."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

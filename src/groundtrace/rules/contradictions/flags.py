@@ -107,7 +107,7 @@ def _check(
             if any(word in clause.sentence.text.lower() for name in names for word in name_words(name)):
                 continue
             truths = [True] if any(truths) else [None] if None in truths else [False]
-        if _may_be_another(reply, clause, fields, claimed) or _ends_another_name(reply, match, fields[-1]):
+        if _may_be_another(reply, clause, fields, claimed) or _ends_another_name(reply, match):
             continue
         if claimed in truths or not _is_stated(clause, match, fields, claimed, phrase, reply):
             continue
@@ -141,12 +141,12 @@ def _is_in_its_group(clause: Clause, group: str) -> bool:
     return stem(activity[0]) in f"{clause.sentence.text} {line.parent.text if line.parent else ''}".lower()
 
 
-def _ends_another_name(reply: Reply, match: re.Match[str], field: Field) -> bool:
-    """A "USB charging port" is not the `charging_port` where USB is a field of its own."""
+def _ends_another_name(reply: Reply, match: re.Match[str]) -> bool:
+    """A "USB port" is not the field `port` where USB is a field of its own."""
     modifier = re.search(r"([a-z]{3,}) $", reply.folded[max(0, match.start() - 24) : match.start()])
-    if not modifier or modifier[1] in FUNCTION_WORDS:
-        return False
-    return any(name_words(one.name) == (modifier[1],) and not one.reading.is_flag for one in field.record.fields[:200])
+    index = reply.evidence.index
+    names = index.names_by_stem.get(stem(modifier[1]), ()) if modifier else ()
+    return any(len(name_words(name)) == 1 and not index.by_name[name][-1].reading.is_flag for name in names)
 
 
 def _truth(field: Field) -> bool | None:
