@@ -23,8 +23,6 @@ _HEDGE = re.compile(
     re.IGNORECASE,
 )
 
-Schedule = dict[int, Field]
-
 
 def contradicted_schedules(reply: Reply) -> Iterator[Contradiction]:
     index = reply.evidence.index
