@@ -159,3 +159,13 @@ def test_alternatives_listed_under_a_record_are_not_its_values():
         flags(user("Others?"), ran("rooms", rooms), reply("Besides RM-101:\n- sea view, $140.25\n- garden, $97.75"))
         == []
     )
+
+
+def test_a_short_id_is_not_borne_out_by_the_same_number_in_text():
+    files = [
+        {"id": 11, "filename": "menu.docx", "note": "Serves 14"},
+        {"id": 14, "filename": "rota.xlsx", "note": "Draft"},
+    ]
+    assert flags(user("Which?"), ran("list_files", files), reply("It is menu.docx (ID: 14).")) == [
+        ("wrong_record", "14")
+    ]

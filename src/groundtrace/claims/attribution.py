@@ -67,6 +67,9 @@ def misplaced_values(reply: Reply) -> Iterator[Misplaced]:
 
 def _misplaced(mention: Mention, reply: Reply) -> Misplaced | None:
     value, fields = mention.value, data_fields(mention)
+    if mention.records and value.kind is Kind.NUMBER:
+        # A number that is called an id is not borne out by the same number in some text.
+        fields = [field for field in fields if field.reading.identities]
     if not fields or len(fields) > 40 or not _may_be_misplaced(mention, fields, reply):
         return None
     for span, is_tight in _units(reply, value):
