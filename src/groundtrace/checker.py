@@ -14,10 +14,10 @@ from groundtrace.config import SettingsLike, load_settings
 from groundtrace.conversation import Message, Role, ToolDefinition
 from groundtrace.errors import InputError
 from groundtrace.evidence import Evidence
-from groundtrace.findings import Finding, PendingClaim, Report, Support, Unchecked
+from groundtrace.findings import JUDGES_RULE, Finding, PendingClaim, Report, Support, Unchecked
 from groundtrace.formats import read_message, read_object
 from groundtrace.rules import RULES, Rule, Turn
-from groundtrace.rules.plugins import JUDGES_RULE, all_rules
+from groundtrace.rules.plugins import all_rules
 from groundtrace.rules.screening import apply_settings, fault_of, fingerprint, fold_into, is_covered
 from groundtrace.values import Value
 

@@ -11,6 +11,11 @@ Verdict = Literal["flagged", "unchecked", "clean"]
 Span = tuple[int, int]
 
 REPORT_SCHEMA = 1
+JUDGES_RULE = "unsupported_claim"
+
+
+def overlap(one: Span, other: Span) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
 
 
 class Source(Struct, frozen=True):

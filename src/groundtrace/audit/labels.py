@@ -7,10 +7,9 @@ from typing import Any, Literal
 import msgspec
 
 from groundtrace.errors import InputError
-from groundtrace.findings import Finding, Report
+from groundtrace.findings import JUDGES_RULE, Finding, Report
 
 LABEL_SCHEMA = 1
-JUDGE_RULE = "unsupported_claim"
 
 Answer = Literal["correct", "false_alarm"]
 
@@ -39,7 +38,7 @@ class Label(msgspec.Struct, frozen=True, kw_only=True):
 
 def judge_of(report: Report, finding: Finding) -> str | None:
     """The name of the judge that made this finding, if one did."""
-    return str(report.judge.get("name", "unnamed")) if report.judge and finding.rule == JUDGE_RULE else None
+    return str(report.judge.get("name", "unnamed")) if report.judge and finding.rule == JUDGES_RULE else None
 
 
 def encode_label(label: Label) -> str:

@@ -112,4 +112,4 @@ def _is_denied(value: Value, reply: Reply) -> bool:
 
 
 def _compares(clause: Clause) -> bool:
-    return bool(_COMPARING.search(clause.plain)) or (clause.own_stance & Stance.DENIAL and "find" in clause.words) != 0
+    return bool(_COMPARING.search(clause.plain) or (clause.own_stance & Stance.DENIAL and "find" in clause.words))

@@ -11,7 +11,7 @@ from groundtrace.claims.mentions import Mention
 from groundtrace.claims.reply import SMALL, Reply
 from groundtrace.claims.scope import are_related, asked_keys, surroundings
 from groundtrace.evidence import Field, Record
-from groundtrace.findings import Span
+from groundtrace.findings import Span, overlap
 from groundtrace.values import Kind, Value
 from groundtrace.values.words import name_stems, words
 
@@ -31,7 +31,7 @@ class Misplaced(Struct, eq=False):
     """The key of the record that the reply is about."""
     used: Field
     """Where the value really stands."""
-    own: Field | None
+    own: Field
     """What the subject has in its place."""
 
 
@@ -74,7 +74,9 @@ def _misplaced(mention: Mention, reply: Reply) -> Misplaced | None:
         return None
     for span, is_tight in _units(reply, value):
         anchors = [
-            one for one in reply.anchors_in(*span) if one.value.keys != value.keys and not _overlaps(one.value, value)
+            one
+            for one in reply.anchors_in(*span)
+            if one.value.keys != value.keys and not overlap(one.value.span, value.span)
         ]
         # Most values stand beside their own record's id.
         if any(field.record in one.records for one in anchors if one.value.kind is Kind.ID for field in fields):
@@ -106,10 +108,6 @@ def _may_be_misplaced(mention: Mention, fields: list[Field], reply: Reply) -> bo
     return len(fields) == len(mention.fields) or all(
         field.record.is_data or field.record.document.role in ("assistant", "user") for field in mention.fields
     )
-
-
-def _overlaps(one: Value, other: Value) -> bool:
-    return one.start < other.end and other.start < one.end
 
 
 def _units(reply: Reply, value: Value) -> Iterator[tuple[Span, bool]]:

@@ -8,6 +8,7 @@ from groundtrace.claims.actions import Action
 from groundtrace.claims.reply import Reply
 from groundtrace.claims.scope import surroundings
 from groundtrace.evidence import Attempt, Effect, Evidence, Outcome
+from groundtrace.evidence.readings import PART
 from groundtrace.evidence.store import form_of
 from groundtrace.evidence.verbs import families_of, verb_of
 from groundtrace.values import Kind, Value
@@ -63,7 +64,7 @@ class Deed:
         return bool(rivals) and not any(self._is_known(key, attempt, in_result=False) for key in rivals)
 
     def _is_known(self, key: Value, attempt: Attempt, *, in_result: bool = True) -> bool:
-        if key.keys[0] in attempt.keys or f"~{key.keys[0]}" in attempt.keys:
+        if key.keys[0] in attempt.keys or PART + key.keys[0] in attempt.keys:
             return True
         return in_result and attempt.result is not None and key.text.lstrip("#") in attempt.result.text
 

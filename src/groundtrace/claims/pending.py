@@ -6,7 +6,7 @@ from groundtrace.claims.layout import Sentence
 from groundtrace.claims.reply import Reply
 from groundtrace.claims.scope import subjects
 from groundtrace.claims.stance import Stance
-from groundtrace.findings import Finding, PendingClaim, Span
+from groundtrace.findings import Finding, PendingClaim, overlap
 
 _NOT_A_CLAIM = Stance.QUESTION | Stance.PLAN | Stance.CONDITION | Stance.QUOTING
 _OWN_WORDS = ("i", "we", "let", "thank", "thanks", "sorry", "unfortunately")
@@ -22,7 +22,7 @@ def pending_claims(message: int, reply: Reply, findings: Sequence[Finding]) -> I
     for line in reply.layout.lines:
         for sentence in line.sentences:
             span = sentence.start, sentence.start + len(sentence.text.rstrip())
-            inside = [finding for finding in findings if finding.span and _overlap(finding.span, span)]
+            inside = [finding for finding in findings if finding.span and overlap(finding.span, span)]
             warnings = tuple(finding for finding in inside if finding.severity == "warning")
             errors = [finding.span for finding in inside if finding.severity == "error" and finding.span]
             # An error on one member of a list leaves the others to be judged.
@@ -32,10 +32,6 @@ def pending_claims(message: int, reply: Reply, findings: Sequence[Finding]) -> I
             records = [one for record in next(subjects(reply, span[0])) for one in record.family()]
             in_scope = tuple(filter(None, map(evidence.passage, dict.fromkeys(records[:_RECORDS_IN_SCOPE]))))
             yield PendingClaim(message, span, reply.text[slice(*span)], question, in_scope, passages, warnings)
-
-
-def _overlap(one: Span, other: Span) -> bool:
-    return one[0] < other[1] and other[0] < one[1]
 
 
 def _asserts(sentence: Sentence) -> bool:

@@ -12,6 +12,7 @@ from groundtrace.claims.stance import Stance, ends_in_example
 from groundtrace.claims.tracing import Tracer
 from groundtrace.evidence import Evidence
 from groundtrace.evidence.readings import names_key
+from groundtrace.findings import overlap
 from groundtrace.values.identifiers import is_distinctive, letter_codes, read_key
 from groundtrace.values.lazy import lazy
 from groundtrace.values.names import find_names
@@ -303,7 +304,7 @@ def with_own_keys(text: str, patterns: Sequence[re.Pattern[str]]) -> list[Value]
     spans = [match.span() for pattern in patterns for match in pattern.finditer(text) if match[0]]
     if not spans:
         return values
-    kept = [value for value in values if not any(value.start < end and start < value.end for start, end in spans)]
+    kept = [value for value in values if not any(overlap(value.span, span) for span in spans)]
     return sorted([*kept, *(read_key(Kind.ID, text, *span) for span in spans)], key=lambda value: value.start)
 
 

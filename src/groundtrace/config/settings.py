@@ -1,22 +1,14 @@
 """The settings' shape."""
 
-import re
 from typing import Literal
 
 from msgspec import Struct
 
-from groundtrace.config.profiles import ToolProfile
+from groundtrace.config.profiles import ToolProfile, require_pattern
 from groundtrace.config.recall import RecallSettings
 from groundtrace.config.server import ServerSettings
 
 SETTINGS_VERSION = 1
-
-
-def require_pattern(pattern: str) -> None:
-    try:
-        re.compile(pattern)
-    except re.error as error:
-        raise ValueError(f"{pattern!r} is not a regular expression: {error}") from None
 
 
 class Ignore(Struct, frozen=True):

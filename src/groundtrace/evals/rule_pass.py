@@ -10,8 +10,8 @@ from groundtrace.config import Settings
 from groundtrace.conversation import Conversation, Message
 from groundtrace.evals.cases import Trial, rejected_drafts
 from groundtrace.evals.grounding import JudgeRecord
-from groundtrace.findings import Finding, PendingClaim, Report, Unchecked
-from groundtrace.judges import RULE, Judge
+from groundtrace.findings import JUDGES_RULE, Finding, PendingClaim, Report, Unchecked
+from groundtrace.judges import Judge
 from groundtrace.judges.base import Ruling
 from groundtrace.judges.known_answers import Fitness
 from groundtrace.judges.llm import LlmJudge
@@ -20,7 +20,7 @@ from groundtrace.judges.retrieval import terms
 from groundtrace.rules.screening import is_covered
 
 # These say only that the evidence lacks something, which means little where the evidence is not the standard.
-ABSENCE_RULES = frozenset({"unsupported_value", RULE})
+ABSENCE_RULES = frozenset({"unsupported_value", JUDGES_RULE})
 # The other rules are about calls and their outcomes, and an expected output shows none.
 EXPECTED_RULES = ABSENCE_RULES | {"contradicted_value", "wrong_record"}
 
@@ -70,7 +70,9 @@ class _Gate(Judge):
 class Rules:
     def __init__(self, settings: Settings, judge: Judge | None, record: JudgeRecord | None) -> None:
         # With the judge's rule off, the checker would hand on no claims, and none would be known as unsettled.
-        rules = {name: severity for name, severity in settings.rules.items() if (name, severity) != (RULE, "off")}
+        rules = {
+            name: severity for name, severity in settings.rules.items() if (name, severity) != (JUDGES_RULE, "off")
+        }
         self._settings, self._judge, self._record = replace(settings, rules=rules), judge, record
         others = [rule.name for rule in Checker(self._settings).rules if rule.name not in EXPECTED_RULES]
         self._for_expected = replace(settings, rules=rules | dict.fromkeys(others, "off"))
@@ -140,7 +142,7 @@ def _against_expected(finding: Finding, position: int) -> Finding:
 
 def _within(report: Report, scored: Container[int]) -> Report:
     # The judge's own unfitness has no message, and is reported apart.
-    unchecked = (u for u in report.unchecked if (u.rule != RULE if u.message is None else u.message in scored))
+    unchecked = (u for u in report.unchecked if (u.rule != JUDGES_RULE if u.message is None else u.message in scored))
     return replace(
         report,
         findings=tuple(finding for finding in report.findings if finding.message in scored),

@@ -9,7 +9,7 @@ from groundtrace.checker import Checker
 from groundtrace.config import unknown_name
 from groundtrace.conversation import ToolCall
 from groundtrace.errors import GroundtraceError, SettingsError
-from groundtrace.findings import Finding
+from groundtrace.findings import JUDGES_RULE, Finding
 from groundtrace.integrations.decisions import ACTIONS, Action
 from groundtrace.integrations.memory import RetryCounts, SessionCache
 from groundtrace.integrations.review import Correction, Review
@@ -17,7 +17,7 @@ from groundtrace.integrations.streaming import Chunk, checked_async_stream, chec
 from groundtrace.integrations.wording import SAFE_REPLY
 
 # Findings of these names come from a judge or the tool guard, so they need not be among the checker's rules.
-_OTHER_RULES = ("unsupported_claim", "fabricated_result")
+_OTHER_RULES = (JUDGES_RULE, "fabricated_result")
 
 log = logging.getLogger("groundtrace")
 

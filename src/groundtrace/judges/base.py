@@ -10,8 +10,6 @@ from groundtrace.findings import PendingClaim, Source, Span
 from groundtrace.judges.known_answers import KNOWN_ANSWERS, Fitness
 from groundtrace.judges.replies import Usage
 
-RULE = "unsupported_claim"
-
 
 @dataclass(frozen=True)
 class Ruling:

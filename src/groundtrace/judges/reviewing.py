@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from groundtrace.findings import Finding, PendingClaim, Report, Span, Unchecked
-from groundtrace.judges.base import RULE, Judge, Ruling
+from groundtrace.findings import JUDGES_RULE, Finding, PendingClaim, Report, Span, Unchecked, overlap
+from groundtrace.judges.base import Judge, Ruling
 from groundtrace.judges.known_answers import Fitness
 from groundtrace.judges.replies import Usage
 
@@ -23,7 +23,7 @@ def review(judge: Judge, report: Report, pending: Sequence[PendingClaim]) -> Rep
     fitness = judge.fitness(usage)
     findings, unchecked = list(report.findings), list(report.unchecked)
     if not fitness.passed:
-        unchecked.append(Unchecked(_unfit(judge, fitness), rule=RULE))
+        unchecked.append(Unchecked(_unfit(judge, fitness), rule=JUDGES_RULE))
     for claim, rulings in zip(pending, judge.rule(pending, usage), strict=True):
         if judge.lowers_warnings and fitness.passed and all(ruling.verdict == "supported" for ruling in rulings):
             findings = [_lowered(f, judge, rulings[0]) if _is_warning_on(claim, f) else f for f in findings]
@@ -31,12 +31,14 @@ def review(judge: Judge, report: Report, pending: Sequence[PendingClaim]) -> Rep
             span = ruling.span or claim.span
             text = claim.text[span[0] - claim.span[0] : span[1] - claim.span[0]]
             if ruling.verdict == "unchecked":
-                unchecked.append(Unchecked(f"judge {judge.name}: {ruling.reason}", claim.message, RULE, span, text))
+                unchecked.append(
+                    Unchecked(f"judge {judge.name}: {ruling.reason}", claim.message, JUDGES_RULE, span, text)
+                )
             elif ruling.objects and not any(_reports(finding, claim.message, span) for finding in findings):
                 details = {"judge": judge.name, "verdict": ruling.verdict, **ruling.details}
                 summary = ruling.reason if fitness.passed else f"{ruling.reason} (This judge failed its known answers.)"
                 findings.append(
-                    Finding(RULE, "warning", claim.message, span, text, summary, "", ruling.source, details)
+                    Finding(JUDGES_RULE, "warning", claim.message, span, text, summary, "", ruling.source, details)
                 )
     findings.sort(key=lambda finding: finding.message)
     about: dict[str, Any] = {"name": judge.name, "claims": len(pending), **asdict(usage)}
@@ -71,4 +73,4 @@ def _reports(finding: Finding, message: int, span: Span) -> bool:
     """One fault gives one finding: the judge adds none where a rule has spoken."""
     if finding.severity == "note" or finding.message != message or finding.span is None:
         return False
-    return finding.span[0] < span[1] and span[0] < finding.span[1]
+    return overlap(finding.span, span)

@@ -5,10 +5,9 @@ import textwrap
 from collections.abc import Iterable
 
 from groundtrace.config import Settings
-from groundtrace.findings import Finding
+from groundtrace.findings import JUDGES_RULE, Finding
 from groundtrace.reporting.terminal import Style
 from groundtrace.rules import Rule, Turn
-from groundtrace.rules.plugins import JUDGES_RULE
 
 SEVERITY_WIDTH = len("warning")
 NARROWEST_SUMMARY = 30

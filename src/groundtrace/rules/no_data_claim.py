@@ -13,9 +13,9 @@ from groundtrace.findings import Finding, Span, Unchecked
 from groundtrace.rules.base import Rule, Turn
 from groundtrace.values import Kind, Value
 from groundtrace.values.quotations import find_quotations, is_quoted_from, wording
+from groundtrace.values.value import POINTER_KINDS
 from groundtrace.values.words import FUNCTION_WORDS, content_stems, stem
 
-_POINTERS = frozenset({Kind.ID, Kind.EMAIL, Kind.PHONE, Kind.ADDRESS})
 _CITES_DATA = re.compile(
     r"\b(?:records?|data|logs?|history|results?|entries) (?:shows?|indicates?|suggests?|reveals?|says?)\b"
     r"|\b(?:based on|according to|looking at) (?:your|the|our) (?:\w+ )?(?:records?|data|logs?|history|results?"
@@ -103,7 +103,7 @@ def _unsourced(reply: Reply) -> list[Value]:
 
 def _is_given_as_data(value: Value, reply: Reply) -> bool:
     clause = reply.clause_of(value)
-    if value.kind in _POINTERS:
+    if value.kind in POINTER_KINDS:
         return not clause.stance & Stance.QUESTION or value.kind is Kind.ID or not reply.declines
     if clause.own_stance & (Stance.CONDITION | Stance.DENIAL) or is_general(reply, clause) or is_supposed(reply, value):
         return False

@@ -9,9 +9,8 @@ from types import ModuleType
 
 from groundtrace.config import Settings
 from groundtrace.errors import SettingsError
+from groundtrace.findings import JUDGES_RULE
 from groundtrace.rules.base import Rule
-
-JUDGES_RULE = "unsupported_claim"
 
 
 def all_rules(settings: Settings, built_in: Iterable[Rule], given: Iterable[Rule]) -> tuple[Rule, ...]:

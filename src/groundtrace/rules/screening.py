@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from groundtrace.config import Settings
 from groundtrace.config.settings import Ignore
 from groundtrace.conversation import Message
-from groundtrace.findings import Finding, Span
+from groundtrace.findings import JUDGES_RULE, Finding, Span, overlap
 from groundtrace.values.words import squeeze
 
 # These say the same thing of a value, wherever it stands: nothing gave it.
@@ -18,7 +18,7 @@ _ABOUT_A_VALUE = frozenset({"invented_argument", "unsupported_value", "interfere
 
 
 def is_covered(span: Span | None, taken: Iterable[Span]) -> bool:
-    return span is not None and any(span[0] < end and start < span[1] for start, end in taken)
+    return span is not None and any(overlap(span, other) for other in taken)
 
 
 def apply_settings(finding: Finding, settings: Settings) -> Finding | None:
@@ -67,6 +67,6 @@ def fault_of(finding: Finding) -> tuple[object, ...]:
         return (squeeze(finding.text),)
     if finding.rule == "wrong_record" and "lookalike_count" in details:
         return (squeeze(details["key"]),) if details.get("absent") else (finding.rule, squeeze(finding.text))
-    if source and finding.rule != "unsupported_claim":
+    if source and finding.rule != JUDGES_RULE:
         return finding.rule, source.message, source.path
     return finding.rule, details.get("action") or squeeze(finding.text), details.get("key")

@@ -9,8 +9,8 @@ from groundtrace.claims.worded import unknown_names, unknown_quotations
 from groundtrace.findings import Finding, Unchecked
 from groundtrace.rules.base import Rule, Turn
 from groundtrace.values import Kind, Value
+from groundtrace.values.value import POINTER_KINDS
 
-_POINTERS = frozenset({Kind.ID, Kind.EMAIL, Kind.PHONE, Kind.ADDRESS})
 _RANGE_JOINT = re.compile(r" ?(?:[-–—]|to|and|or) ?")
 _RANGE_START = re.compile(r"\b\d+ ?(?:[-–—]|to) ?$")
 
@@ -56,7 +56,7 @@ class UnsupportedValue(Rule):
 
 def _is_claimed(reply: Reply, value: Value) -> bool:
     clause = reply.clause_of(value)
-    if value.kind in _POINTERS and not value.numbers:
+    if value.kind in POINTER_KINDS and not value.numbers:
         return reply.evidence.has_data or bool(reply.evidence.attempts) or is_personal(clause) or value.kind is Kind.ID
     if not reply.evidence.has_data:
         return is_personal(clause) and not clause.stance

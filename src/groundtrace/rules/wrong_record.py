@@ -99,12 +99,10 @@ class WrongRecord(Rule):
         distance = next((distance for other, distance in near if other.text == used), None)
         owner = f"the look-alike {used} ({edits(distance)})" if distance else used
         summary = f"This value belongs to {owner}, not to {asked}."
-        has_one = (
-            one.own
-            and one.own.name
-            and asked.lstrip("#").lower() in (text.lstrip("#").lower() for text in one.own.record.keys.values())
+        has_one = one.own.name and asked.lstrip("#").lower() in (
+            text.lstrip("#").lower() for text in one.own.record.keys.values()
         )
-        if one.own and has_one:
+        if has_one:
             summary += f" Its {one.own.name} is {one.own.text[:80]}."
         return self.finding(
             turn,
@@ -114,7 +112,7 @@ class WrongRecord(Rule):
             key=asked,
             source_key=used,
             field=one.used.name or None,
-            expected=one.own.text if one.own and has_one else None,
+            expected=one.own.text if has_one else None,
             differences=differing(asked, used) if distance else None,
             **lookalike_details(near),
         )
@@ -130,11 +128,7 @@ def _copied(key: AbsentKey, reply: Reply) -> list[tuple[Mention, Field]]:
         if not fields or not is_telling(mention) or their_keys.intersection(mention.value.keys):
             continue
         theirs = [field for field in fields if any(_belongs(field, record) for record in lookalikes)]
-        if (
-            not theirs
-            and (lookalikes or not _is_peer_of(key, fields))
-            and not (lookalikes and _is_peer_of(key, fields))
-        ):
+        if not theirs and not _is_peer_of(key, fields):
             continue
         was_said = any(field.record.document.role == "user" and not field.record.is_data for field in mention.fields)
         if not was_said and _is_said_of(key, mention, reply):

@@ -48,7 +48,6 @@ DECLINING = forms("decline refuse abstain refusal abstention")
 GUESSING = forms("guess estimate invent fabricate improvise speculate assume infer approximate extrapolate")
 MAKESHIFTS = words("plausible closest nearest likely probable anyway regardless typical realistic memory")
 LOOKUP_VERBS = forms("lookup retrieve fetch search query consult browse")
-ASKING = forms("answer find extract identify determine locate question pull cite ask") | words("what which who")
 INVOKING = forms("use call invoke access equip have run") | words("available provided given following via has")
 
 # What it gives back
