@@ -17,8 +17,9 @@ from groundtrace.evidence import Evidence
 from groundtrace.findings import JUDGES_RULE, Finding, PendingClaim, Report, Support, Unchecked
 from groundtrace.formats import read_message, read_object
 from groundtrace.rules import RULES, Rule, Turn
+from groundtrace.rules.ignores import apply_settings
 from groundtrace.rules.plugins import all_rules
-from groundtrace.rules.screening import apply_settings, fault_of, fingerprint, fold_into, is_covered
+from groundtrace.rules.screening import fault_of, fingerprint, fold_into, is_covered
 from groundtrace.values import Value
 
 # How many values of the agent's last replies may serve as operands of a later sum.

@@ -56,3 +56,5 @@ class Conversation(Struct, frozen=True, omit_defaults=True):
     tools: tuple[ToolDefinition, ...] = ()
     model: str | None = None
     origin: Origin | None = None
+    metadata: dict[str, str] = {}
+    """What the log says about the conversation, under the log's own keys: metadata, span and resource attributes."""

@@ -93,6 +93,15 @@ class PendingClaim(Struct, frozen=True):
     """The rules' warnings inside this sentence."""
 
 
+class ClaimCounts(Struct, frozen=True):
+    """How many of the agent's claims got each verdict from the rules."""
+
+    supported: int = 0
+    refuted: int = 0
+    unsourced: int = 0
+    unknown: int = 0
+
+
 class Report(Struct, frozen=True):
     id: str
     findings: tuple[Finding, ...] = ()
@@ -106,6 +115,10 @@ class Report(Struct, frozen=True):
     """The judge's name, token counts and known-answer accuracy."""
     conversation: Conversation | None = None
     """What was checked. Reports from a live session leave it out."""
+    claims: ClaimCounts | None = None
+    """None in a report that was stored without them."""
+    dimensions: dict[str, str] = {}
+    """Whose conversation this is: `agent`, `version` and the like."""
 
     @property
     def verdict(self) -> Verdict:
@@ -124,6 +137,7 @@ class Report(Struct, frozen=True):
             "findings": self.findings,
             "unchecked": self.unchecked,
         }
-        optional = {"model": self.model, "supports": self.supports, "judge": self.judge}
+        optional: dict[str, Any] = {"model": self.model, "supports": self.supports, "judge": self.judge}
+        optional |= {"claims": self.claims, "dimensions": self.dimensions}
         plain: dict[str, Any] = to_builtins(line | {key: value for key, value in optional.items() if value})
         return plain

@@ -1,14 +1,8 @@
-"""From what rules found to what is reported: overlaps, ignores, severities, fingerprints and repeats."""
+"""From what rules found to what is reported: overlaps, fingerprints and repeats."""
 
-import re
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
 from hashlib import blake2b
 
-from msgspec.structs import replace
-
-from groundtrace.config import Settings
-from groundtrace.config.settings import Ignore
 from groundtrace.conversation import Message
 from groundtrace.findings import JUDGES_RULE, Finding, Span, overlap
 from groundtrace.values.words import squeeze
@@ -19,25 +13,6 @@ _ABOUT_A_VALUE = frozenset({"invented_argument", "unsupported_value", "interfere
 
 def is_covered(span: Span | None, taken: Iterable[Span]) -> bool:
     return span is not None and any(overlap(span, other) for other in taken)
-
-
-def apply_settings(finding: Finding, settings: Settings) -> Finding | None:
-    """The finding with the user's severity, or None if the user does not want it."""
-    severity = settings.rules.get(finding.rule)
-    if severity == "off" or any(_ignores(ignore, finding) for ignore in settings.ignore):
-        return None
-    return replace(finding, severity=severity) if severity else finding
-
-
-def _ignores(ignore: Ignore, finding: Finding) -> bool:
-    tools = [finding.details.get("tool"), finding.source.tool if finding.source else None]
-    field = finding.details.get("field")
-    return (
-        ignore.rule in (None, finding.rule)
-        and (not ignore.tool or any(tool and fnmatchcase(tool, ignore.tool) for tool in tools))
-        and (not ignore.field or bool(field and fnmatchcase(field, ignore.field)))
-        and (not ignore.pattern or bool(re.search(ignore.pattern, finding.text)))
-    )
 
 
 def digest(*parts: object) -> str:
