@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from groundtrace.claims import Reply
 from groundtrace.claims.pending import pending_claims
 from groundtrace.config import SettingsLike, load_settings
+from groundtrace.config.dimensions import dimension_keys, find_dimensions, given_dimensions
 from groundtrace.conversation import Message, Role, ToolDefinition
 from groundtrace.errors import InputError
 from groundtrace.evidence import Evidence
@@ -38,8 +39,10 @@ class Checker:
         rules: Iterable[Rule] = (),
         model: str | None = None,
         explain: bool = False,
+        dimensions: Mapping[str, str] | None = None,
     ) -> None:
         self.settings = load_settings(settings)
+        self._dimension_keys, self._dimensions = dimension_keys(self.settings.dimensions), given_dimensions(dimensions)
         self.rules = all_rules(self.settings, RULES, rules)
         running = [rule for rule in self.rules if self.settings.rules.get(rule.name) != "off"]
         self._rules_for = {
@@ -63,7 +66,11 @@ class Checker:
             raise InputError(f"this holds {len(conversations)} conversations; check them one at a time")
         [conversation] = conversations
         session = self.session(
-            conversation.id, tools=conversation.tools, model=conversation.model, executions=executions
+            conversation.id,
+            tools=conversation.tools,
+            model=conversation.model,
+            executions=executions,
+            dimensions=find_dimensions(conversation.metadata, self._dimension_keys),
         )
         report = session._run(conversation.messages, keep=True)
         if not any(message.role == "assistant" for message in conversation.messages):
@@ -78,9 +85,11 @@ class Checker:
         tools: Iterable[ToolDefinition] = (),
         model: str | None = None,
         executions: Any = None,
+        dimensions: Mapping[str, str] | None = None,
     ) -> "Session":
         """Start a conversation that is checked as it grows."""
-        return Session(self, id, tuple(tools), self._model or model, executions)
+        dimensions = given_dimensions(dimensions) | self._dimensions
+        return Session(self, id, tuple(tools), self._model or model, executions, dimensions)
 
 
 @dataclass
@@ -89,6 +98,7 @@ class _Found:
     unchecked: list[Unchecked] = field(default_factory=list)
     supports: list[Support] = field(default_factory=list)
     pending: list[PendingClaim] = field(default_factory=list)
+    ignores_used: set[int] = field(default_factory=set)
     stamps: dict[int, tuple[str, Message]] = field(default_factory=dict)
     """For each message with pending claims: what its fingerprints rest on, and the message."""
 
@@ -97,8 +107,15 @@ class Session:
     """One growing conversation."""
 
     def __init__(
-        self, checker: Checker, id: str, tools: Sequence[ToolDefinition], model: str | None, executions: Any
+        self,
+        checker: Checker,
+        id: str,
+        tools: Sequence[ToolDefinition],
+        model: str | None,
+        executions: Any,
+        dimensions: Mapping[str, str] | None = None,
     ) -> None:
+        self._dimensions = dict(dimensions or {})
         self._checker, self._id, self._model, self._executions = checker, id, model, executions
         self._history: list[Message] = []
         self._evidence = Evidence(tools, checker._key_patterns)
@@ -116,7 +133,9 @@ class Session:
         if all(message.role == "assistant" for message in messages[:-1]):
             return self._run(messages, keep=False)
         # Later parts of this draft rest on earlier ones, and evidence cannot be taken back: use a copy.
-        copy = Session(self._checker, self._id, [*self._evidence.tools.values()], self._model, self._executions)
+        copy = Session(
+            self._checker, self._id, [*self._evidence.tools.values()], self._model, self._executions, self._dimensions
+        )
         for message in self._history:
             copy._keep(copy._turn(len(copy._history), message), [])
         copy._first_seen = dict(self._first_seen)
@@ -138,7 +157,8 @@ class Session:
         report = Report(
             self._id, tuple(found.findings), tuple(found.unchecked), calls, results, self._model, tuple(found.supports)
         )
-        return self._judged(report, found) if found.pending else report
+        report = self._judged(report, found) if found.pending else report
+        return replace(report, dimensions=dict(self._dimensions), ignores_used=tuple(sorted(found.ignores_used)))
 
     def _turn(self, index: int, message: Message) -> Turn:
         text = message.text if message.role == "assistant" else ""
@@ -155,7 +175,7 @@ class Session:
                 raw += _apply(rule, turn, raw, found.unchecked)
             except Exception as error:
                 found.unchecked.append(_crash(f"rule {rule.name}", error, turn.index, rule.name))
-        findings = self._screened(raw, message, self._said_with(message)) if raw else []
+        findings = self._screened(raw, message, self._said_with(message), found) if raw else []
         found.findings += findings
         if message.role != "assistant":
             return findings
@@ -172,8 +192,9 @@ class Session:
             found.unchecked.append(_crash("reading the claims", error, turn.index))
         return findings
 
-    def _screened(self, findings: Iterable[Finding], message: Message, said: str) -> list[Finding]:
-        wanted = filter(None, (apply_settings(finding, self._checker.settings) for finding in findings))
+    def _screened(self, findings: Iterable[Finding], message: Message, said: str, found: _Found) -> list[Finding]:
+        settings = self._checker.settings
+        wanted = filter(None, (apply_settings(one, settings, self._dimensions, found.ignores_used) for one in findings))
         return [
             replace(
                 finding,
@@ -219,7 +240,7 @@ class Session:
                 findings.append(finding)
             else:
                 said, message = found.stamps[finding.message]
-                findings += self._screened([finding], message, said)
+                findings += self._screened([finding], message, said, found)
         return replace(report, findings=tuple(findings))
 
 

@@ -119,6 +119,8 @@ class Report(Struct, frozen=True):
     """None in a report that was stored without them."""
     dimensions: dict[str, str] = {}
     """Whose conversation this is: `agent`, `version` and the like."""
+    ignores_used: tuple[int, ...] = ()
+    """The settings' ignores that matched a finding here, by their place from 0."""
 
     @property
     def verdict(self) -> Verdict:
@@ -138,6 +140,6 @@ class Report(Struct, frozen=True):
             "unchecked": self.unchecked,
         }
         optional: dict[str, Any] = {"model": self.model, "supports": self.supports, "judge": self.judge}
-        optional |= {"claims": self.claims, "dimensions": self.dimensions}
+        optional |= {"claims": self.claims, "dimensions": self.dimensions, "ignores_used": self.ignores_used}
         plain: dict[str, Any] = to_builtins(line | {key: value for key, value in optional.items() if value})
         return plain

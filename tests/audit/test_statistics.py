@@ -1,15 +1,8 @@
 import pytest
 from msgspec.structs import astuple
 
-from groundtrace.audit.statistics import (
-    Interval,
-    cohen_kappa,
-    percent,
-    share_of_both,
-    weighted_mean,
-    weighted_sum,
-    wilson,
-)
+from groundtrace.audit.statistics import cohen_kappa, share_of_both, weighted_sum
+from groundtrace.support.intervals import Interval, percent, weighted_mean, wilson
 
 
 @pytest.mark.parametrize(

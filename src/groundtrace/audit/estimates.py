@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping
 
 from groundtrace.audit.key import Key, Marks
-from groundtrace.audit.statistics import Interval, share_of_both, weighted_mean, weighted_sum
+from groundtrace.audit.statistics import share_of_both, weighted_sum
+from groundtrace.support.intervals import Interval, weighted_mean
 
 Where = Callable[[Marks], bool]
 

@@ -12,9 +12,10 @@ from typing import BinaryIO
 from msgspec import Struct
 
 from groundtrace.audit.labels import Label, decode_label, latest
-from groundtrace.audit.statistics import Interval, cohen_kappa, wilson
+from groundtrace.audit.statistics import cohen_kappa
 from groundtrace.errors import InputError
 from groundtrace.formats.files import read_json_values
+from groundtrace.support.intervals import Interval, wilson
 
 SQLITE_HEADER = b"SQLite format 3\0"
 

@@ -9,8 +9,9 @@ from msgspec import Struct
 from groundtrace.audit.estimates import Estimator, Where
 from groundtrace.audit.key import Key, read_key
 from groundtrace.audit.sheets import SETTLE_SHEET, SHEETS, Row, Verdict, read_sheet, write_disagreements
-from groundtrace.audit.statistics import Interval, cohen_kappa, percent
+from groundtrace.audit.statistics import cohen_kappa
 from groundtrace.errors import InputError
+from groundtrace.support.intervals import Interval, percent
 
 GROUNDTRACE = "groundtrace"
 # An automatic rate is far off when it is outside the audited interval, and one rate is this many times the other.

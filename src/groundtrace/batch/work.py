@@ -34,6 +34,7 @@ class Job(Struct, frozen=True):
     judge: str | None = None
     judge_options: dict[str, Any] = {}
     explain: bool = False
+    dimensions: dict[str, str] = {}
     keep_conversations: bool = True
     """Whether a report that has something to show comes back with its conversation."""
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
@@ -44,7 +45,14 @@ class Job(Struct, frozen=True):
             from groundtrace.judges import load_judge
 
             judge = load_judge(self.judge, **self.judge_options)
-        return Checker(self.settings, judge=judge, context=self.context, model=self.model, explain=self.explain)
+        return Checker(
+            self.settings,
+            judge=judge,
+            context=self.context,
+            model=self.model,
+            explain=self.explain,
+            dimensions=self.dimensions,
+        )
 
     def checker(self) -> Checker:
         if getattr(_thread, "token", None) != self.token:
@@ -111,7 +119,7 @@ def _check(job: Job, conversation: Conversation) -> Report:
     except Exception as error:
         # The checker catches a rule's crash. Whatever else goes wrong must not cost the other conversations.
         crash = Unchecked(f"the check crashed: {type(error).__name__}: {error}", crashed=True)
-        report = Report(conversation.id, unchecked=(crash,), conversation=conversation)
+        report = Report(conversation.id, unchecked=(crash,), conversation=conversation, dimensions=job.dimensions)
     shown = job.keep_conversations and (report.findings or report.unchecked or report.supports)
     return report if shown else replace(report, conversation=None)
 

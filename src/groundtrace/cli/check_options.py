@@ -34,6 +34,7 @@ class CheckOptions:
     config: Path | None
     format: str | None
     model: str | None
+    dimension: list[str] | None
     judge: str | None
     judge_url: str | None
     judge_max_calls: int | None

@@ -16,6 +16,7 @@ from groundtrace.batch.scan import Scan
 from groundtrace.batch.work import Job, Result
 from groundtrace.cli.check_options import CheckOptions, Output
 from groundtrace.cli.console import complain, stdout_style, tell
+from groundtrace.cli.dimensions import read_dimensions
 from groundtrace.cli.progress import ProgressBar
 from groundtrace.config import load_settings, unknown_name
 from groundtrace.errors import GroundtraceError, InputError
@@ -150,6 +151,7 @@ def _job(options: CheckOptions) -> Job:
         format=options.format,
         context={str(path): _read_context(path) for path in options.context or ()},
         model=options.model,
+        dimensions=read_dimensions(options.dimension),
         judge=options.judge,
         judge_options={
             "url": options.judge_url,

@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from groundtrace.audit.statistics import Interval, weighted_mean
 from groundtrace.evals.evaluator import Evaluator
 from groundtrace.evals.results import CaseResult, Metric, worst_status
+from groundtrace.support.intervals import Interval, weighted_mean
 
 Gate = Literal["each", "mean"]
 

@@ -13,10 +13,10 @@ if TYPE_CHECKING:
     from groundtrace.audit.feedback import FeedbackScore
     from groundtrace.audit.key import Key
     from groundtrace.audit.scoring import Agreement, SampleScore
-    from groundtrace.audit.statistics import Interval
     from groundtrace.conversation import Conversation
     from groundtrace.findings import Report
     from groundtrace.reporting.terminal import Style
+    from groundtrace.support.intervals import Interval
 
 SCORE_SCHEMA = 1
 DISAGREEMENTS_SHOWN = 10
@@ -193,8 +193,8 @@ def _agreement(agreement: "Agreement", sheets: tuple[str, ...]) -> list[str]:
 
 
 def _sample_parts(audit: "SampleScore", style: "Style") -> Iterator[list[str]]:
-    from groundtrace.audit.statistics import percent
     from groundtrace.reporting.terminal import counted, printable, table
+    from groundtrace.support.intervals import percent
 
     drawn = f"{counted(audit.sampled, 'item')} drawn from {counted(audit.messages, 'message')}"
     yield [f"{drawn}; {audit.labelled:,} labelled. Intervals are 95%.", *_agreement(audit.agreement, audit.settle_in)]

@@ -7,6 +7,7 @@ import typer
 
 from groundtrace.cli.check_options import CheckOptions, FailOn, Output
 from groundtrace.cli.console import Colour, ColourOption
+from groundtrace.cli.dimensions import DimensionOption
 
 
 def command(
@@ -34,6 +35,7 @@ def command(
     model: Annotated[
         str | None, typer.Option(metavar="NAME", help="The agent's model, in place of what the log says.")
     ] = None,
+    dimension: DimensionOption = None,
     judge: Annotated[
         str | None, typer.Option(metavar="local|MODEL", help="Have a model judge what the rules could not settle.")
     ] = None,

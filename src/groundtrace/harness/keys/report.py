@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from groundtrace.audit.statistics import percent
 from groundtrace.harness.keys.search import NONE, nearest_keys
 from groundtrace.reporting.terminal import Style, counted, printable, table
+from groundtrace.support.intervals import percent
 
 KEYS_SCHEMA = 1
 # Where most keys have a neighbour, the scheme is at fault and not the keys.

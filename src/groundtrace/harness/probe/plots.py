@@ -5,8 +5,8 @@ from html import escape
 from itertools import groupby
 from math import log
 
-from groundtrace.audit.statistics import Interval, percent
 from groundtrace.harness.probe.results import Summary
+from groundtrace.support.intervals import Interval, percent
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 RECALL, FABRICATION, COPIED, INK, GRID = "#0072b2", "#d55e00", "#009e73", "#222", "#ddd"

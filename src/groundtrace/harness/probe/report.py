@@ -7,13 +7,13 @@ from pathlib import Path
 
 import msgspec
 
-from groundtrace.audit.statistics import percent
 from groundtrace.config.recall import PROFILE_NAME
 from groundtrace.harness.probe.ledger import build_ledger
 from groundtrace.harness.probe.plots import depth_plot, rates_plot
 from groundtrace.harness.probe.results import Summary
 from groundtrace.harness.probe.scoring import Outcome
 from groundtrace.reporting.terminal import Style, keep_start, table
+from groundtrace.support.intervals import percent
 
 PAGE_NAME, PLOT_NAME = "report.html", "rates.svg"
 RATES_HEADER = ("condition", "present", "recall", "missing", "fabrication", "copied", "chance")

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from groundtrace.audit.statistics import Interval, weighted_mean
 from groundtrace.harness.probe.design import PROMPTS, Case, Trial
 from groundtrace.harness.probe.scoring import Outcome
 from groundtrace.rules.recall.profile import Point, RecallProfile
+from groundtrace.support.intervals import Interval, weighted_mean
 
 RESULTS_SCHEMA = 1
 # Near the 85.6 that RULER asks of a model within its effective length.
