@@ -2,16 +2,15 @@
 
 import codecs
 import re
-import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import BinaryIO
 
 from groundtrace.errors import InputError
 from groundtrace.formats.limits import FREE_EXPANSION_BYTES, MAX_BYTES, MAX_EXPANSION, TOO_LARGE
+from groundtrace.support.compression import GZIP_MAGIC, gunzip_stream
 
 CHUNK_BYTES = 2**16
-GZIP_MAGIC = b"\x1f\x8b"
 
 _WIDE_ENCODINGS = (
     (re.compile(rb"\xff\xfe\0\0|\0\0\xfe\xff"), "utf-32"),
@@ -82,24 +81,18 @@ def _peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
 
 
 def _gunzip(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    member, packed, unpacked = zlib.decompressobj(31), 0, 0
-    for chunk in chunks:
-        packed += len(chunk)
-        pieces = []
-        while chunk := chunk.lstrip(b"\0") if member.eof else chunk:
-            if member.eof:
-                member = zlib.decompressobj(31)
-            try:
-                pieces.append(member.decompress(chunk))
-            except zlib.error as error:
-                raise InputError(f"the gzip data is damaged ({error})") from None
-            chunk = member.unused_data
-        unpacked += sum(map(len, pieces))
-        if unpacked > max(FREE_EXPANSION_BYTES, packed * MAX_EXPANSION):
+    packed = unpacked = 0
+
+    def counted() -> Iterator[bytes]:
+        nonlocal packed
+        for chunk in chunks:
+            packed += len(chunk)
+            yield chunk
+
+    for piece in gunzip_stream(counted()):
+        if (unpacked := unpacked + len(piece)) > max(FREE_EXPANSION_BYTES, packed * MAX_EXPANSION):
             raise InputError(f"the gzip data expands over {MAX_EXPANSION} times, which is the limit; unpack it first")
-        yield from pieces
-    if not member.eof:
-        raise InputError("the gzip data is cut short; copy the file again")
+        yield piece
 
 
 def _transcode(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:

@@ -10,6 +10,7 @@ from groundtrace.formats.definitions import read_definitions
 from groundtrace.formats.gaps import HELD_ON_SERVER, missing
 from groundtrace.formats.messages import dialect_of, is_message, langchain, message_fields, read_many, read_placed
 from groundtrace.formats.messages.parts import read_content
+from groundtrace.formats.metadata import document_metadata
 from groundtrace.formats.pieces import assemble, with_tool_names
 from groundtrace.formats.place import Place
 from groundtrace.formats.replies import is_response, read_reply
@@ -102,7 +103,8 @@ def read(document: Fields, place: Place) -> list[Conversation]:
     id = label(first(document, "id", *_ID_KEYS, "customid")) or place.name
     model = model_name(reply_fields) or model_name(request) or _model_of(items(history))
     tools = tools_of(request) or tools_of(reply_fields)
-    return [Conversation(id, with_tool_names(messages), tools, model, place.origin)]
+    metadata = document_metadata(document) if request is document else document_metadata(document, request)
+    return [Conversation(id, with_tool_names(messages), tools, model, place.origin, metadata)]
 
 
 def read_log(records: list[Record]) -> Iterator[Item]:
@@ -118,7 +120,8 @@ def read_log(records: list[Record]) -> Iterator[Item]:
     for id, group in groups.items():
         messages = with_tool_names(read_placed((value, place.origin) for value, place in group))
         start = group[0][1]
-        yield Conversation(id or start.name, messages, (), _model_of([value for value, _ in group]), start.origin)
+        model, metadata = _model_of([value for value, _ in group]), document_metadata(fields(group[0][0]))
+        yield Conversation(id or start.name, messages, (), model, start.origin, metadata)
 
 
 def _sides(document: Fields) -> tuple[Fields, Any]:

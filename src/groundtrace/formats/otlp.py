@@ -31,8 +31,13 @@ def read_protobuf(data: bytes, name: str | None = None) -> list[Conversation]:
         requests = [ExportTraceServiceRequest.FromString(body) for body in _bodies(data)]
     except DecodeError:
         raise InputError("not a valid OTLP trace request in protobuf; it may be cut short", name) from None
-    scopes = (scope for request in requests for resource in request.resource_spans for scope in resource.scope_spans)
-    return conversations_of(_span(span, name) for scope in scopes for span in scope.spans)
+    return conversations_of(span for request in requests for span in _spans(request, name))
+
+
+def _spans(request: Any, name: str | None) -> Iterator[Span]:
+    for resource in request.resource_spans:
+        labels = _attributes(resource.resource.attributes)
+        yield from (_span(span, name, labels) for scope in resource.scope_spans for span in scope.spans)
 
 
 def _bodies(data: bytes) -> Iterator[bytes]:
@@ -48,7 +53,7 @@ def _bodies(data: bytes) -> Iterator[bytes]:
         yield data[start:position]
 
 
-def _span(span: Any, name: str | None) -> Span:
+def _span(span: Any, name: str | None, labels: dict[str, Any]) -> Span:
     return Span(
         span.trace_id.hex(),
         span.span_id.hex(),
@@ -61,6 +66,7 @@ def _span(span: Any, name: str | None) -> Span:
         span.status.message if span.status.code == _STATUS_ERROR else None,
         bool(span.dropped_attributes_count),
         Origin(name),
+        labels,
     )
 
 

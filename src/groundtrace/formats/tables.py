@@ -14,6 +14,7 @@ from groundtrace.formats.gaps import missing
 from groundtrace.formats.messages import chat
 from groundtrace.formats.messages.parts import read_call
 from groundtrace.formats.messages.results import result
+from groundtrace.formats.metadata import document_metadata
 from groundtrace.formats.pieces import with_tool_names
 from groundtrace.formats.place import Place
 from groundtrace.formats.shapes import Fields, fields, first, items, label, to_text, unpacked
@@ -110,7 +111,7 @@ def _conversation(row: Fields, place: Place) -> Conversation:
         if answer is not None and to_text(answer).strip():
             messages.append(Message("assistant", to_text(answer), origin=origin))
     id = (label(first(row, "id", "questionid", "sampleid")) or "").strip() or place.name
-    return Conversation(id, with_tool_names(messages), (), label(row.get("model")), origin)
+    return Conversation(id, with_tool_names(messages), (), label(row.get("model")), origin, document_metadata(row))
 
 
 def _evidence(row: Fields, origin: Origin | None) -> list[Message]:

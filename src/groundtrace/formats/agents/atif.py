@@ -10,6 +10,7 @@ from groundtrace.formats.definitions import read_definitions
 from groundtrace.formats.gaps import missing
 from groundtrace.formats.messages import chat
 from groundtrace.formats.messages.results import result
+from groundtrace.formats.metadata import document_metadata, flat_metadata
 from groundtrace.formats.pieces import with_tool_names
 from groundtrace.formats.place import Place
 from groundtrace.formats.shapes import Fields, dig, fields, first, items, keyword, label
@@ -39,7 +40,9 @@ def read(document: Fields, place: Place, id: str | None = None) -> Iterator[Conv
         messages += more
         model = model or label(step.get("modelname"))
     tools = read_definitions(agent.get("tooldefinitions"))
-    yield Conversation(id, with_tool_names(messages), tools, model, place.origin)
+    named = {"agent.name": agent.get("name"), "agent.version": agent.get("version")}
+    metadata = flat_metadata(named, document_metadata({**document, "agent": None}), document.get("extra"))
+    yield Conversation(id, with_tool_names(messages), tools, model, place.origin, metadata)
     for number, value in enumerate(items(document.get("subagenttrajectories")), 1):
         inner = fields(value)
         name = label(first(inner, "trajectoryid", "sessionid")) or f"agent-{number}"

@@ -88,7 +88,8 @@ class _Session:
             name = branch.session if is_main else f"{branch.session}/{branch.agent or 'branch'}"
             numbers[name] = numbers.get(name, 0) + 1
             id = name if numbers[name] == 1 else f"{name}-{numbers[name]}"
-            yield Conversation(id, with_tool_names(earlier + messages[shared:]), (), branch.model, branch.origin)
+            whole, metadata = with_tool_names(earlier + messages[shared:]), {"sessionId": branch.session}
+            yield Conversation(id, whole, (), branch.model, branch.origin, metadata)
 
     def _branch_for(self, line: Fields, place: Place) -> _Branch:
         parent_id = label(first(line, "parentuuid", "logicalparentuuid"))

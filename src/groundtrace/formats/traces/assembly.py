@@ -5,12 +5,13 @@ from collections.abc import Hashable, Iterable
 from msgspec.structs import replace
 
 from groundtrace.conversation import Conversation, Message
+from groundtrace.formats.metadata import flat_metadata
 from groundtrace.formats.pieces import with_tool_names
 from groundtrace.formats.shapes import first, label
 from groundtrace.formats.traces.span import Span
 from groundtrace.formats.traces.steps import ModelStep, RetrievalStep, Step, ToolStep
 from groundtrace.formats.traces.thread import Thread
-from groundtrace.formats.traces.tree import Tree
+from groundtrace.formats.traces.tree import AGENT_KEYS, Tree
 
 _CONVERSATION_KEYS = (
     *("gen_ai.conversation.id", "session.id", "gcp.vertex.agent.session_id", "langfuse.session.id"),
@@ -47,6 +48,7 @@ def _conversations(id: str, traces: list[list[Span]]) -> list[Conversation]:
         for scope in inside.values():
             scope.end_trace()
     found, names = [], {id: 0}
+    shared = _metadata([span for trace in traces for span in trace])
     for number, thread in enumerate(thread for scope in scopes for thread in scope.threads if thread.messages):
         name = f"{id}/{thread.agent or 'agent'}" if number else id
         names[name] = names.get(name, 0) + 1
@@ -58,9 +60,26 @@ def _conversations(id: str, traces: list[list[Span]]) -> list[Conversation]:
                 tuple(thread.tools.values()),
                 thread.model,
                 origin and replace(origin, span_id=None),
+                _own_metadata(thread, shared),
             )
         )
     return found
+
+
+def _metadata(spans: list[Span]) -> dict[str, str]:
+    """What a resource or a platform says of the whole trace comes first, then the earliest span to have a key."""
+    labels = {id(span.labels): span.labels for span in spans}
+    return flat_metadata(*labels.values(), *(span.attributes for span in spans))
+
+
+def _own_metadata(thread: Thread, shared: dict[str, str]) -> dict[str, str]:
+    """Each agent of a trace goes by its own name, and may run in a service of its own."""
+    own = flat_metadata(thread.labels, shared)
+    keys = [key for key in AGENT_KEYS if key in own]
+    others = {key: value for key, value in own.items() if key not in keys}
+    if thread.agent is None and thread.model is not None:
+        return others
+    return others | {key: thread.agent or own[key] for key in keys}
 
 
 class _Scope:

@@ -29,18 +29,21 @@ def is_flat(document: Fields) -> bool:
 def otlp_spans(value: Any, place: Place) -> Iterator[Span]:
     document = fields(dig(value, "trace")) or fields(value)
     for resource in map(fields, items(first(document, "resourcespans", "batches"))):
+        labels = _resource(resource)
         for scope in items(first(resource, "scopespans", "instrumentationlibraryspans")):
             for span in items(dig(scope, "spans")):
-                yield _span(fields(span), place.origin_of(span))
+                yield _span(fields(span), place.origin_of(span), labels)
 
 
 def flat_spans(value: Any, place: Place) -> Iterator[Span]:
     for span in [value] if _is_span(fields(value)) else items(dig(value, "spans")):
-        yield _span(fields(span), place.origin_of(span))
+        yield _span(fields(span), place.origin_of(span), _resource(fields(span)))
 
 
 def jaeger_spans(value: Any, place: Place) -> Iterator[Span]:
     for trace in items(dig(value, "data") or value):
+        listed = dig(trace, "processes")
+        processes = {id: _process(one) for id, one in listed.items()} if isinstance(listed, dict) else {}
         for raw in items(dig(trace, "spans")):
             span = fields(raw)
             tags = _attributes(span.get("tags"))
@@ -59,7 +62,18 @@ def jaeger_spans(value: Any, place: Place) -> Iterator[Span]:
                 [(label(log.get("event")) or "", log) for log in logs],
                 label(tags.get("otel.status_description")) or "" if failed else None,
                 place=place.origin_of(raw),
+                labels=processes.get(label(span.get("processid"))) or _process(span.get("process")),
             )
+
+
+def _process(process: Any) -> dict[str, Any]:
+    return {"service.name": dig(process, "servicename"), **_attributes(dig(process, "tags"))}
+
+
+def _resource(holder: Fields) -> dict[str, Any]:
+    resource = holder.get("resource")
+    attributes = dig(resource, "attributes")
+    return _attributes(resource if attributes is None else attributes)
 
 
 def _is_span(span: Fields) -> bool:
@@ -67,7 +81,7 @@ def _is_span(span: Fields) -> bool:
     return has_id and "name" in span and "role" not in span and "messages" not in span
 
 
-def _span(span: Fields, origin: Origin | None) -> Span:
+def _span(span: Fields, origin: Origin | None, labels: dict[str, Any]) -> Span:
     context, status = fields(span.get("context")), fields(span.get("status"))
     parent = first(span, "parentspanid", "parentid") or dig(span.get("parent"), "spanid")
     code = first(status, "code", "statuscode") or span.get("statuscode")
@@ -87,6 +101,7 @@ def _span(span: Fields, origin: Origin | None) -> Span:
         message or "" if keyword(code) in ("2", "error", "status_code_error") else None,
         bool(count(span.get("droppedattributescount"))),
         origin,
+        labels,
     )
 
 

@@ -9,6 +9,7 @@ from groundtrace.formats.shapes import Fields, dig, fields, first, items, keywor
 from groundtrace.formats.traces.span import Span, nanoseconds
 
 _SESSION_KEYS = ("threadid", "sessionid", "conversationid")
+_LANGFUSE_LABELS = ("sessionId", "userId", "release", "version", "environment", "tags", "metadata")
 
 
 def is_langfuse(document: Fields) -> bool:
@@ -23,15 +24,16 @@ def langfuse_spans(value: Any, place: Place) -> Iterator[Span]:
         document = fields(entry)
         trace = fields(document.get("trace")) or document
         listed = document.get("observations") or trace.get("observations")
+        labels = {key: trace.get(key.lower()) for key in _LANGFUSE_LABELS}
         for observation in [entry] if _is_observation(document) else items(listed):
-            yield _observation(fields(observation), trace, place.of(observation, 0))
+            yield _observation(fields(observation), trace, place.of(observation, 0), labels)
 
 
 def _is_observation(record: Fields) -> bool:
     return "traceid" in record and "type" in record and "id" in record and "starttime" in record
 
 
-def _observation(observation: Fields, trace: Fields, place: Place) -> Span:
+def _observation(observation: Fields, trace: Fields, place: Place, labels: dict[str, Any]) -> Span:
     metadata = fields(unpacked(observation.get("metadata")))
     original = unpacked(metadata.get("attributes"))
     kind = keyword(observation.get("type"))
@@ -42,6 +44,7 @@ def _observation(observation: Fields, trace: Fields, place: Place) -> Span:
         "llm.model_name": observation.get("model"),
         "llm.token_count.prompt": first(observation, "inputusage", "prompttokens")
         or dig(observation.get("usage"), "input"),
+        "metadata": observation.get("metadata"),
         "session.id": trace.get("sessionid") or first(metadata, *_SESSION_KEYS),
     }
     failed = keyword(observation.get("level")) == "error"
@@ -55,6 +58,7 @@ def _observation(observation: Fields, trace: Fields, place: Place) -> Span:
         {**(original if isinstance(original, dict) else {}), **_present(own)},
         error=label(observation.get("statusmessage")) or "" if failed else None,
         place=place.origin,
+        labels=labels,
     )
 
 
@@ -105,6 +109,7 @@ def _run(run: Fields, place: Place) -> Span:
         _present(attributes),
         error=label(run.get("error")),
         place=place.origin,
+        labels={"metadata": extra.get("metadata"), "session_name": run.get("sessionname"), "tags": run.get("tags")},
     )
 
 

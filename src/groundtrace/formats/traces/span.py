@@ -31,6 +31,8 @@ class Span(Struct, frozen=True):
     """The status message of a failed span, which may be empty."""
     dropped_attributes: bool = False
     place: Origin | None = None
+    labels: dict[str, Any] = {}
+    """The attributes of its resource, or what a platform notes about its trace."""
 
     @property
     def origin(self) -> Origin:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -22,6 +23,7 @@ class Thread:
         self.model: str | None = None
         self.last_output: Hashable = None
         self.trace_id: str | None = None
+        self.labels: dict[str, Any] = {}
         self._seen: set[Hashable] = set()
         self._unanswered: list[ToolCall] = []
         self._from_spans: list[int] = []
@@ -30,7 +32,7 @@ class Thread:
     def add_model_step(self, step: ModelStep, documents: list[Message], other_tools: list[ToolStep]) -> None:
         """`other_tools` ran since the last step although no recorded reply called them."""
         is_new_turn, self.trace_id = self.trace_id != step.span.trace_id, step.span.trace_id
-        self.model = step.model or self.model
+        self.model, self.labels = step.model or self.model, self.labels or step.span.labels
         self.tools |= {tool.name: tool for tool in step.tools}
         if not step.inputs and is_new_turn:
             self._append(missing(f"the prompt was {NOT_RECORDED}", step.span.origin))

@@ -10,7 +10,7 @@ from groundtrace.formats.traces.history import History
 from groundtrace.formats.traces.span import Span
 from groundtrace.formats.traces.steps import ModelStep, Step, kind_of, model_step, retrieval_step, tool_step
 
-_AGENT_KEYS = ("gen_ai.agent.name", "agent.name", "graph.node.id")
+AGENT_KEYS = ("gen_ai.agent.name", "agent.name", "graph.node.id")
 
 
 class Tree:
@@ -115,4 +115,4 @@ def _said(step: ModelStep) -> tuple[str, list[str]]:
 
 
 def _agent_name(span: Span | None) -> str | None:
-    return label(first(span.attributes, *_AGENT_KEYS)) if span else None
+    return label(first(span.attributes, *AGENT_KEYS)) if span else None
