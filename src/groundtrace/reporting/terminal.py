@@ -1,4 +1,7 @@
-"""Makes a transcript's text safe to print, and measures it as a terminal will draw it."""
+"""Makes a transcript's text safe to print, and measures it as a terminal will draw it.
+
+rich is imported only where it is needed, which keeps it out of the command's start-up.
+"""
 
 import re
 import unicodedata
@@ -15,14 +18,14 @@ HIDDEN_CATEGORIES = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
 JOINERS = "\u200c\u200d"
 
 STYLES = {
-    "error": "1;31",
-    "warning": "1;33",
-    "note": "1;36",
-    "unchecked": "1;35",
-    "supported": "1;32",
-    "strong": "1",
-    "faint": "2",
-    "different": "1;7",
+    "error": "bold red",
+    "warning": "bold yellow",
+    "note": "bold cyan",
+    "unchecked": "bold magenta",
+    "supported": "bold green",
+    "strong": "bold",
+    "faint": "dim",
+    "different": "bold reverse",
 }
 
 
@@ -32,7 +35,11 @@ class Style:
     width: int = 100
 
     def paint(self, text: str, style: str) -> str:
-        return f"\x1b[{STYLES[style]}m{text}\x1b[0m" if self.colour and text else text
+        if not self.colour:
+            return text
+        from rich import style as rich_style
+
+        return rich_style.Style.parse(STYLES[style]).render(text)
 
 
 def printable(text: str) -> str:
@@ -105,12 +112,16 @@ def lines_under(text: str, span: Span) -> list[tuple[str, Span]]:
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]], style: Style) -> list[str]:
     """Aligned lines: names on the left, figures on the right."""
-    plain = [[keep_start(cell, style.width // 2) for cell in row] for row in (header, *rows)]
-    widths = [max(map(cells, column)) for column in zip(*plain, strict=True)]
-    lines = []
-    for name, *figures in plain:
-        padded = [" " * (width - cells(figure)) + figure for figure, width in zip(figures, widths[1:], strict=True)]
-        lines.append("  ".join([name + " " * (widths[0] - cells(name)), *padded]).rstrip())
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    grid = Table.grid(Column(), *(Column(justify="right") for _ in header[1:]), padding=(0, 2))
+    for row in (header, *rows):
+        grid.add_row(*(Text(keep_start(cell, style.width // 2)) for cell in row))
+    # Room for every column at its widest, so that no figure is wrapped or cut.
+    console = Console(width=len(header) * style.width, height=1, force_jupyter=False)
+    lines = ["".join(piece.text for piece in line).rstrip() for line in console.render_lines(grid, pad=False)]
     return [style.paint(lines[0], "strong"), *lines[1:]]
 
 
