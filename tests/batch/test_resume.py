@@ -98,7 +98,7 @@ def test_a_second_run_is_kept_out():
 
 def from_a_later_version():
     with closing(sqlite3.connect("kept/progress.sqlite")) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def from_a_later_version():
         (lambda: KEPT.write_text("{"), "cut short"),
         (lambda: Path("kept/progress.sqlite").unlink(), "no record of its run"),
         (lambda: Path("kept/progress.sqlite").write_text("scrambled" * 100), "cannot use progress.sqlite"),
-        (from_a_later_version, "its version is 2"),
+        (from_a_later_version, "its version is 3"),
     ],
 )
 def test_results_that_would_not_belong_together_are_refused_and_kept(change, cause):

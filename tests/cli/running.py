@@ -22,7 +22,7 @@ PATIENCE_SECONDS = 60
 
 def environment(**extra):
     plain = {name: value for name, value in os.environ.items() if name not in ("FORCE_COLOR", "NO_COLOR")}
-    return plain | {"PYTHONPATH": str(ROOT), "PYTHONIOENCODING": "utf-8"} | extra
+    return plain | {"PYTHONPATH": f"{ROOT / 'src'}{os.pathsep}{ROOT}", "PYTHONIOENCODING": "utf-8"} | extra
 
 
 def groundtrace(*arguments, stdin="", **variables):

@@ -9,13 +9,15 @@ from pathlib import Path
 
 import msgspec
 
+from groundtrace.batch.digests import OUR_VERSION
 from groundtrace.batch.pieces import Mark
 from groundtrace.batch.work import Checked, Result
 from groundtrace.errors import InputError
 from groundtrace.reporting.jsonl import report_line
 from groundtrace.reporting.results import RESULTS_FILE, read_results
 
-FOLDER_VERSION = 1
+FOLDER_VERSION = 2
+"""Version 1 has the same tables, but its results do not say which ignores matched."""
 PROGRESS_FILE = "progress.sqlite"
 CHECKPOINT_SECONDS = 0.5
 START_AFRESH = "name a new folder for --out, or delete this one"
@@ -40,6 +42,7 @@ class ResultsFolder:
         """`options`: a digest of each thing that the results depend on, by the name that the user knows it by."""
         self.path, self.results_path = path, path / RESULTS_FILE
         self._due, self._recorded_bytes = 0.0, 0
+        self.version = FOLDER_VERSION
         with ExitStack() as opened:
             try:
                 self._open(options, opened)
@@ -65,8 +68,10 @@ class ResultsFolder:
                 raise InputError(f"holds a {RESULTS_FILE} with no record of its run; {START_AFRESH}", str(self.path))
             for statement in (*TABLES, "INSERT INTO results VALUES (0)", f"PRAGMA user_version = {FOLDER_VERSION}"):
                 database.execute(statement)
-        elif version != FOLDER_VERSION:
-            cause = f"its version is {version}, and this groundtrace reads {FOLDER_VERSION}; {START_AFRESH}"
+        elif version in (1, FOLDER_VERSION):
+            self.version = version
+        else:
+            cause = f"its version is {version}, and this groundtrace reads up to {FOLDER_VERSION}; {START_AFRESH}"
             raise InputError(cause, str(self.path))
         rows = database.execute("SELECT input, mark FROM marks")
         self.marks = {os.fsdecode(name): msgspec.json.decode(mark, type=Mark) for name, mark in rows}
@@ -80,10 +85,15 @@ class ResultsFolder:
 
     def _require_same(self, options: Mapping[str, str]) -> None:
         stored = dict(self._database.execute("SELECT name, digest FROM options"))
-        if self.marks and (differing := [name for name, digest in options.items() if stored.get(name) != digest]):
+        differing = [name for name in {**options, **stored} if stored.get(name) != options.get(name)]
+        if self.version == 1:
+            # An upgrade must not cost a long scan its finished part.
+            differing = [name for name in differing if name != OUR_VERSION]
+        if self.marks and differing:
             cause = f"holds a run that differs in {' and '.join(differing)}. Repeat its command, or {START_AFRESH}"
             raise InputError(cause, str(self.path))
-        self._database.executemany("REPLACE INTO options VALUES (?, ?)", options.items())
+        self._database.execute("DELETE FROM options")
+        self._database.executemany("INSERT INTO options VALUES (?, ?)", options.items())
 
     def earlier_results(self) -> Iterator[Result]:
         """What the interrupted run found. Take all of it before adding more."""

@@ -13,6 +13,8 @@ class Output(StrEnum):
     TEXT = "text"
     JSONL = "jsonl"
     HTML = "html"
+    SARIF = "sarif"
+    JUNIT = "junit"
 
 
 class FailOn(StrEnum):

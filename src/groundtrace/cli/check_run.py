@@ -1,6 +1,5 @@
 """One run of `groundtrace check`: from its options to its output and exit status."""
 
-import hashlib
 import os
 import sys
 from collections.abc import Iterable, Iterator
@@ -23,6 +22,7 @@ from groundtrace.errors import GroundtraceError, InputError
 from groundtrace.findings import Report
 from groundtrace.formats import FORMATS
 from groundtrace.formats.files import decode_text
+from groundtrace.reporting.advice import IdleIgnores
 from groundtrace.reporting.baseline import BaselineWriter, read_baseline, without_known
 from groundtrace.reporting.jsonl import report_line
 from groundtrace.reporting.terminal import counted
@@ -41,16 +41,21 @@ def run_check(options: CheckOptions) -> int:
 class CheckRun:
     def __init__(self, options: CheckOptions, cleanup: ExitStack) -> None:
         """Everything that can be wrong with the options is found here, before the first result."""
-        self._options, self._totals, self._style = options, Totals(), stdout_style(options.colour)
+        self._options, self._totals, self._style = (
+            options,
+            Totals(judged=bool(options.judge)),
+            stdout_style(options.colour),
+        )
         self._known = read_baseline(options.baseline) if options.baseline else frozenset()
         self._new_baseline = BaselineWriter(options.write_baseline) if options.write_baseline else None
-        job = _job(options)
+        self._job = job = _job(options)
+        self._idle_ignores = IdleIgnores(job.settings, bool(options.judge))
         executor = cleanup.enter_context(closing(_executor(options, job)))
         self._folder: ResultsFolder | None = None
         if options.out:
-            from groundtrace.batch import results_folder
+            from groundtrace.batch import digests, results_folder
 
-            folder = results_folder.ResultsFolder(options.out, self._digests(job))
+            folder = results_folder.ResultsFolder(options.out, digests.run_digests(job, options.paths, self._known))
             self._folder = cleanup.enter_context(closing(folder))
         inputs = find_inputs(options.paths, executor, _own_files(options))
         self._scan = Scan(job, inputs, executor, self._folder.marks if self._folder else {})
@@ -68,6 +73,7 @@ class CheckRun:
             print(totals.summary(self._style), flush=True)
         elif totals.crashes:
             complain(f"{counted(totals.crashes, 'check')} crashed; the results give the cause under `unchecked`")
+        self._advise()
         if self._folder:
             tell(f"The results are in {self._folder.results_path}. To summarise them: groundtrace stats {options.out}")
         if self._new_baseline:
@@ -78,12 +84,33 @@ class CheckRun:
             return totals.exit_status("never")
         return totals.exit_status(options.fail_on.value)
 
+    def _advise(self) -> None:
+        lines = [] if self._options.output is Output.TEXT else self._totals.recurring.advice()
+        if not (self._folder and self._folder.version == 1):
+            lines += self._idle_ignores.advice()
+        for line in lines:
+            tell(line)
+
     def _write(self, reports: Iterable[Report]) -> None:
         output = self._options.output
         if output is Output.HTML:
             from groundtrace.reporting.html import write_page
 
             write_page(reports, sys.stdout)
+            return
+        if output is Output.JUNIT:
+            from groundtrace.reporting.junit import conversation_cases, junit_xml
+
+            cases = conversation_cases(reports, self._totals, self._options.fail_on.value)
+            sys.stdout.write(junit_xml("groundtrace", {"conversations": cases}))
+            return
+        if output is Output.SARIF:
+            from groundtrace.reporting.sarif import sarif_log
+
+            log, warning = sarif_log(reports, self._job.settings, self._totals)
+            sys.stdout.write(log)
+            if warning:
+                tell(f"warning: {warning}")
             return
         render = report_line if output is Output.JSONL else ReportStream(self._style, self._options.explain).render
         silent, shares_terminal = output is Output.TEXT and self._folder, sys.stdout.isatty()
@@ -121,26 +148,10 @@ class CheckRun:
                 sys.stdout.flush()
                 complain(result)
                 continue
+            self._idle_ignores.add(result)
             if self._new_baseline:
                 self._new_baseline.add(result)
             yield result
-
-    def _digests(self, job: Job) -> dict[str, str]:
-        """What must stay the same for a resumed run's results to belong with the earlier ones."""
-        from importlib.metadata import version
-
-        decisive = {
-            "its paths": self._options.paths,
-            "its settings": replace(job.settings, folder=""),
-            "groundtrace's version": version("groundtrace"),
-            "--baseline": sorted(self._known),
-            "--context": job.context,
-            "--explain": job.explain,
-            "--format": job.format,
-            "--judge": job.judge,
-            "--model": job.model,
-        }
-        return {name: hashlib.sha256(ascii(value).encode()).hexdigest() for name, value in decisive.items()}
 
 
 def _job(options: CheckOptions) -> Job:
@@ -159,7 +170,7 @@ def _job(options: CheckOptions) -> Job:
             "cache": not options.no_judge_cache,
         },
         explain=options.explain,
-        keep_conversations=options.output is not Output.JSONL and not options.out,
+        keep_conversations=options.output not in (Output.JSONL, Output.SARIF) and not options.out,
     )
 
 

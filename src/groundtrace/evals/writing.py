@@ -5,12 +5,12 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
-from xml.etree import ElementTree
 
 from msgspec import to_builtins
 
 from groundtrace.evals.results import CaseResult, worst_status
 from groundtrace.evals.summary import Summary, metrics_of, run_score, unfit
+from groundtrace.reporting.junit import Case, Outcome, junit_xml
 from groundtrace.reporting.terminal import Style, counted, keep_end, keep_start, printable, table
 
 RESULTS_SCHEMA = 1
@@ -105,33 +105,16 @@ def as_json(set_id: str, results: Sequence[CaseResult], summaries: Sequence[Summ
 
 def as_junit(set_id: str, results: Sequence[CaseResult], summaries: Sequence[Summary]) -> str:
     """A suite for each metric. What was not evaluated is an error: CI servers show a skipped test as fine."""
-    root = ElementTree.Element("testsuites", name=printable(set_id))
-    for summary in summaries:
-        suite = ElementTree.SubElement(root, "testsuite", name=printable(summary.name))
-        for label, result in zip(_labels(results), results, strict=True):
-            status = worst_status(metrics_of(result, summary.name))
-            kind = {"failed": "failure", "not_evaluated": "error"}.get(status)
-            reasons = [": ".join(filter(None, each)) for each in _shortfalls(result, summary.name)]
-            test = _test(suite, set_id, label, kind, reasons)
-            ElementTree.SubElement(test, "system-out").text = f"score: {_score(result, summary.name)}"
-        if summary.judge:
-            doubt = unfit(summary.judge)
-            _test(suite, set_id, "the judge's known answers", "failure" if doubt else None, [doubt or ""])
-    for element in (root, *root):
-        for count, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error")):
-            element.set(count, str(len(list(element.iter(tag)))))
-    ElementTree.indent(root)
-    # XML cannot hold these two characters, and `printable` leaves them.
-    text = ElementTree.tostring(root, encoding="unicode").translate({0xFFFE: "\ufffd", 0xFFFF: "\ufffd"})
-    return f'<?xml version="1.0" encoding="utf-8"?>\n{text}\n'
+    return junit_xml(set_id, {summary.name: _junit_cases(set_id, results, summary) for summary in summaries})
 
 
-def _test(
-    suite: ElementTree.Element, set_id: str, name: str, kind: str | None, reasons: list[str]
-) -> ElementTree.Element:
-    test = ElementTree.SubElement(
-        suite, "testcase", classname=printable(f"{set_id}.{suite.get('name')}"), name=printable(name)
-    )
-    if kind:
-        ElementTree.SubElement(test, kind, message=printable(reasons[0])).text = "\n".join(map(printable, reasons))
-    return test
+def _junit_cases(set_id: str, results: Sequence[CaseResult], summary: Summary) -> Iterator[Case]:
+    outcomes: dict[str, Outcome] = {"failed": "failure", "not_evaluated": "error"}
+    group = f"{set_id}.{summary.name}"
+    for label, result in zip(_labels(results), results, strict=True):
+        outcome = outcomes.get(worst_status(metrics_of(result, summary.name)))
+        reasons = [": ".join(filter(None, each)) for each in _shortfalls(result, summary.name)]
+        yield Case(group, label, outcome, "".join(reasons[:1]), reasons, [f"score: {_score(result, summary.name)}"])
+    if summary.judge:
+        doubt = unfit(summary.judge) or ""
+        yield Case(group, "the judge's known answers", "failure" if doubt else None, doubt, [doubt])

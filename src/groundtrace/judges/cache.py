@@ -4,11 +4,12 @@ import contextlib
 import hashlib
 import json
 import os
-import tempfile
 from pathlib import Path
 from typing import Any
 
 import msgspec
+
+from groundtrace.support.files import write_atomically
 
 CACHE_VERSION = 1
 
@@ -43,9 +44,7 @@ class ReplyCache:
         with contextlib.suppress(OSError):
             path.parent.mkdir(parents=True, exist_ok=True)
             # The file is private to the user, since replies quote transcripts.
-            with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".part", delete=False) as file:
-                file.write(msgspec.json.encode(_Entry(CACHE_VERSION, text)))
-            os.replace(file.name, path)
+            write_atomically(path, msgspec.json.encode(_Entry(CACHE_VERSION, text)), private=True)
 
     def _path(self, request: Any) -> Path:
         digest = hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()

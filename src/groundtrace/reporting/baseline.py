@@ -1,7 +1,6 @@
 """A baseline: the findings that are already known, so that CI fails on new ones only."""
 
 import json
-import os
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from msgspec.structs import asdict, replace
 from groundtrace.errors import InputError
 from groundtrace.findings import Report
 from groundtrace.formats.files import decode_text
+from groundtrace.support.files import write_atomically
 
 BASELINE_VERSION = 1
 HOW_TO_MAKE_ONE = "make one with --write-baseline"
@@ -82,12 +82,9 @@ class BaselineWriter:
             for fingerprint, (name, message, rule) in sorted(self._entries.items(), key=lambda pair: pair[::-1])
         ]
         findings = ",".join(f"\n  {line}" for line in lines)
-        target = self.path.resolve()
-        draft = target.with_name(f".{target.name}.{os.getpid()}")
+        text = f'{{"baseline_version": {BASELINE_VERSION}, "findings": [{findings}\n]}}\n'
         try:
-            draft.write_text(f'{{"baseline_version": {BASELINE_VERSION}, "findings": [{findings}\n]}}\n', "utf-8")
-            draft.replace(target)
+            write_atomically(self.path, text.encode())
         except OSError as error:
-            draft.unlink(missing_ok=True)
             raise InputError(f"cannot write the baseline: {error.strerror}", str(self.path)) from None
         return len(lines)

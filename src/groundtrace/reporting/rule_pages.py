@@ -42,7 +42,7 @@ def rule_list(rules: Iterable[Rule], settings: Settings, style: Style) -> str:
     margin = name_width + SEVERITY_WIDTH + 4
     lines = []
     for rule in listed:
-        summary = " ".join(_description(rule).split("\n\n")[0].split())
+        summary = rule_summary(rule)
         wrapped = ("\n" + " " * margin).join(textwrap.wrap(summary, max(style.width - margin, NARROWEST_SUMMARY)))
         name = style.paint(rule.name.ljust(name_width), "strong")
         lines.append(f"{name}  {_severity(rule, settings, style, SEVERITY_WIDTH)}  {wrapped}")
@@ -53,7 +53,7 @@ def rule_page(rule: Rule, settings: Settings, style: Style) -> str:
     title = f"{style.paint(rule.name, 'strong')}  {_severity(rule, settings, style)}"
     if settings.rules.get(rule.name, rule.severity) != rule.severity:
         title += f" (by your settings; the default is {rule.severity})"
-    parts = [title, _description(rule)]
+    parts = [title, rule_description(rule)]
     if rule.reads_english:
         parts.append("This rule reads English. On a reply in another language it reports `unchecked`.")
     ignores = [f"  {ignore.reason}" for ignore in settings.ignore if ignore.rule == rule.name]
@@ -62,7 +62,11 @@ def rule_page(rule: Rule, settings: Settings, style: Style) -> str:
     return "\n\n".join(parts)
 
 
-def _description(rule: Rule) -> str:
+def rule_summary(rule: Rule) -> str:
+    return " ".join(rule_description(rule).split("\n\n")[0].split())
+
+
+def rule_description(rule: Rule) -> str:
     docstring = type(rule).__doc__ or ""
     # A dataclass with no docstring is given its signature as one.
     written = docstring and not docstring.startswith(f"{type(rule).__name__}(")

@@ -1,22 +1,27 @@
-"""Results summarised by rule, tool, agent model and key, with the worst examples."""
+"""Results summarised by rule, tool, agent model, key and dimension, with the worst examples."""
 
 import heapq
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from msgspec import to_builtins
 
-from groundtrace.errors import InputError
+from groundtrace.config import unknown_name
+from groundtrace.errors import GroundtraceError, InputError
 from groundtrace.findings import Finding, Report
 from groundtrace.reporting.repeats import SEVERITY_RANK, Fault, distinct_faults
-from groundtrace.reporting.terminal import Style, counted, table
+from groundtrace.reporting.terminal import Style, counted, printable, table
 from groundtrace.reporting.text import Diagnostics
 from groundtrace.reporting.totals import SEVERITIES, Totals
+from groundtrace.support.intervals import wilson
 
 STATS_SCHEMA = 1
-UNKNOWN_MODEL = "(not recorded)"
+NOT_RECORDED = "(not recorded)"
 GROUPS = ("rule", "tool", "model", "key")
+# The other groups, the model and the dimensions, are of whole conversations.
+OF_FINDINGS = ("rule", "tool", "key")
 
 
 @dataclass(order=True)
@@ -30,21 +35,29 @@ class Example:
 
 
 class Stats:
-    def __init__(self, top: int = 10, examples: int = 3) -> None:
+    def __init__(self, top: int = 10, examples: int = 3, by: Sequence[str] = ()) -> None:
+        """Each of `by` is a group, a dimension, or dimensions joined by commas."""
         self.totals = Totals()
         self._top, self._wanted_examples = top, examples
-        self._counts: dict[str, defaultdict[str, Counter[str]]] = {group: defaultdict(Counter) for group in GROUPS}
+        self._by = [*dict.fromkeys(map(_group, by))]
+        self._counts: dict[str, defaultdict[str, Counter[str]]] = {
+            group: defaultdict(Counter) for group in (*GROUPS, *self._by)
+        }
+        self._dimensions: set[str] = set()
         self._examples: list[Example] = []
 
     def add(self, result: Report | InputError) -> None:
         self.totals.add(result)
         if isinstance(result, InputError):
             return
-        model = result.model or UNKNOWN_MODEL
-        self._counts["model"][model].update(conversations=1, flagged=int(result.verdict == "flagged"))
+        self._dimensions.update(result.dimensions)
         faults, touched = distinct_faults(result.findings), set()
+        known = result.dimensions | {"model": result.model or NOT_RECORDED}
+        for group, rows in self._counts.items():
+            if group not in OF_FINDINGS:
+                counts = rows[", ".join(known.get(name, NOT_RECORDED) for name in group.split(","))]
+                counts.update(["conversations", result.verdict, *(first.severity for first, _ in faults)])
         for first, _ in faults:
-            self._counts["model"][model][first.severity] += 1
             for group, name in _names(first).items():
                 self._counts[group][name][first.severity] += 1
                 touched.add((group, name))
@@ -52,6 +65,12 @@ class Stats:
             self._counts[group][name]["conversations"] += 1
         if result.verdict == "flagged":
             self._keep_if_worst(result, faults)
+
+    def require_dimensions(self) -> None:
+        valid = [*GROUPS, *sorted(self._dimensions)]
+        for name in (name for group in self._by for name in group.split(",") if name not in valid):
+            how = "Results get a dimension from the log, the `dimensions` setting or `check --dimension KEY=VALUE`"
+            raise GroundtraceError(f"{unknown_name('dimension', name, valid)}. {how}")
 
     def _keep_if_worst(self, report: Report, faults: list[Fault]) -> None:
         severities = Counter(first.severity for first, _ in faults)
@@ -72,7 +91,7 @@ class Stats:
     def to_dict(self) -> dict[str, Any]:
         plain: dict[str, Any] = {"schema": STATS_SCHEMA, "conversations": self.totals.conversations}
         plain |= {verdict: self.totals.verdicts[verdict] for verdict in ("flagged", "unchecked", "clean")}
-        for group in GROUPS:
+        for group in self._counts:
             plain[f"by_{group}"] = [{group: name} | _figures(group, counts) for name, counts in self._ranked(group)]
         plain["worst"] = [
             {"id": example.id, "model": example.model, "errors": example.badness[0], "warnings": example.badness[1]}
@@ -82,7 +101,10 @@ class Stats:
         return plain
 
     def render(self, style: Style) -> str:
-        parts = [self.totals.closing(), *(self._table(group, style) for group in GROUPS), self.totals.gaps(style)]
+        tables = [self._table(group, style) for group in self._by or GROUPS]
+        parts = [self.totals.closing(), *tables, self.totals.gaps(style), self.totals.recurring.advice()]
+        if self._dimensions and not self._by:
+            parts.append([style.paint(printable(f"--by also takes: {', '.join(sorted(self._dimensions))}"), "faint")])
         if self._examples:
             parts.append([style.paint("worst examples", "strong")])
         for example in sorted(self._examples, reverse=True):
@@ -94,16 +116,25 @@ class Stats:
 
     def _table(self, group: str, style: Style) -> list[str]:
         ranked = self._ranked(group)
-        if not ranked or [name for name, _ in ranked] == [UNKNOWN_MODEL]:
+        if not ranked or (not self._by and [name for name, _ in ranked] == [NOT_RECORDED]):
             return []
-        header = [group, *_figures(group, Counter())]
+        header = [group.replace(",", ", "), *_figures(group, Counter())]
         rows = [[name, *(f"{count:,}" for count in _figures(group, counts).values())] for name, counts in ranked]
-        if group == "model":
+        if group not in OF_FINDINGS:
             header.append("share flagged")
             for row, (_, counts) in zip(rows, ranked, strict=True):
-                row.append(f"{counts['flagged'] / counts['conversations']:.1%}")
+                share = wilson(counts["flagged"], counts["conversations"])
+                assert share
+                row.append(share.as_percent() if self._by else f"{share.estimate:.1%}")
         hidden = len(self._counts[group]) - len(ranked)
         return table(header, rows, style) + ([style.paint(f"… and {hidden:,} more", "faint")] if hidden else [])
+
+
+def _group(written: str) -> str:
+    names = [name.strip() for name in written.lower().split(",")]
+    if len(names) > 1 and (single := [name for name in names if name in OF_FINDINGS]):
+        raise GroundtraceError(f"--by joins only dimensions and model; give {single[0]} a --by of its own")
+    return ",".join(names)
 
 
 def _names(finding: Finding) -> dict[str, str]:
@@ -115,4 +146,5 @@ def _names(finding: Finding) -> dict[str, str]:
 def _figures(group: str, counts: Counter[str]) -> dict[str, int]:
     figures = {f"{severity}s": counts[severity] for severity in SEVERITIES}
     figures["conversations"] = counts["conversations"]
-    return figures | ({"flagged": counts["flagged"]} if group == "model" else {})
+    verdicts = () if group in OF_FINDINGS else ("flagged",) if group == "model" else ("unchecked", "flagged")
+    return figures | {verdict: counts[verdict] for verdict in verdicts}

@@ -4,8 +4,11 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from msgspec.structs import asdict
+
 from groundtrace.errors import InputError
 from groundtrace.findings import Report
+from groundtrace.reporting.advice import RecurringValues
 from groundtrace.reporting.baseline import NewFindings
 from groundtrace.reporting.repeats import distinct_faults
 from groundtrace.reporting.terminal import Style, counted, keep_start, printable, table
@@ -28,6 +31,10 @@ class Totals:
     reasons: Counter[str] = field(default_factory=Counter)
     judges: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     known_answers: dict[str, str] = field(default_factory=dict)
+    claims: Counter[str] = field(default_factory=Counter)
+    recurring: RecurringValues = field(default_factory=RecurringValues)
+    judged: bool = False
+    """Whether the run had a judge. Reports tell only if it was given something to read."""
     unchecked: int = 0
     repeats: int = 0
     baselined: int = 0
@@ -39,6 +46,9 @@ class Totals:
             self.unreadable += 1
             return
         self.verdicts[result.verdict] += 1
+        self.recurring.add(result)
+        if result.claims:
+            self.claims.update(asdict(result.claims))
         for first, repeats in distinct_faults(result.findings):
             self.by_rule[first.rule][first.severity] += 1
             self.repeats += len(repeats)
@@ -77,21 +87,35 @@ class Totals:
         return FAILED if failures[fail_on] else PASSED
 
     def summary(self, style: Style) -> str:
-        return "\n\n".join("\n".join(part) for part in (self._rules(style), self.gaps(style), self.closing()) if part)
+        parts = self._rules(style), self.gaps(style), self.recurring.advice(), self.closing()
+        return "\n\n".join("\n".join(part) for part in parts if part)
+
+    def input_trouble(self) -> str | None:
+        if self.unreadable:
+            return f"Could not read {counted(self.unreadable, 'part')} of the input."
+        return None if self.conversations else "The input holds no conversation."
 
     def closing(self) -> list[str]:
         verdicts = [f"{self.verdicts[name]:,} {name}" for name in ("flagged", "unchecked", "clean")]
         lines = [f"Checked {counted(self.conversations, 'conversation')}: {', '.join(verdicts)}."]
+        if self.claims.total():
+            lines.append(self._claims_line())
         lines += map(self._judge_line, self.judges)
         if self.repeats:
             lines.append(f"Not counted again: {counted(self.repeats, 'repeat')} of an earlier fault.")
         if self.baselined:
             lines.append(f"Left out: {counted(self.baselined, 'finding')} in the baseline.")
-        if self.unreadable:
-            lines.append(f"Could not read {counted(self.unreadable, 'part')} of the input.")
+        if trouble := self.input_trouble():
+            lines.append(trouble)
         if self.crashes:
             lines.append(f"{counted(self.crashes, 'check')} crashed.")
         return lines
+
+    def _claims_line(self) -> str:
+        total, unknown = self.claims.total(), self.claims["unknown"]
+        verdicts = ", ".join(f"{self.claims[name]:,} {name}" for name in ("supported", "refuted", "unsourced"))
+        hint = " --judge reads the rest." if unknown and not (self.judged or self.judges) else ""
+        return f"The rules settled {total - unknown:,} of {counted(total, 'claim')}: {verdicts}.{hint}"
 
     def _judge_line(self, name: str) -> str:
         used = self.judges[name]

@@ -1,6 +1,5 @@
 """A probe's results as a table, a page and the files that it leaves."""
 
-import os
 from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
@@ -13,6 +12,7 @@ from groundtrace.harness.probe.plots import depth_plot, rates_plot
 from groundtrace.harness.probe.results import Summary
 from groundtrace.harness.probe.scoring import Outcome
 from groundtrace.reporting.terminal import Style, keep_start, table
+from groundtrace.support.files import write_atomically
 from groundtrace.support.intervals import percent
 
 PAGE_NAME, PLOT_NAME = "report.html", "rates.svg"
@@ -61,9 +61,7 @@ def write_files(summary: Summary, folder: Path) -> list[Path]:
         files[PROFILE_NAME] = msgspec.json.format(msgspec.json.encode(profile)) + b"\n"
     for name, content in files.items():
         # A running `check` must never read half a profile.
-        part = folder / f"{name}.{os.getpid()}.part"
-        part.write_bytes(content)
-        part.replace(folder / name)
+        write_atomically(folder / name, content)
     return [folder / name for name in files]
 
 
