@@ -1,25 +1,19 @@
 """Where the work runs: in this process, or in a pool of local ones."""
 
-import os
-import signal
 import sys
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from groundtrace.errors import GroundtraceError
-
-if TYPE_CHECKING:
-    from concurrent.futures import ProcessPoolExecutor
+from groundtrace.support.processes import Pool, WorkerDied, usable_cores
 
 T = TypeVar("T")
 
 # Enough to keep every worker busy behind one slow task, and few enough to keep memory flat.
 TASKS_A_WORKER = 4
 WORTH_A_POOL_BYTES = 2**20
-GRACE_SECONDS = 2
 
 
 class Executor:
@@ -62,69 +56,31 @@ class Processes(Executor):
     """Local processes. Without a number: one a core, from the moment that the input is large enough to pay for them."""
 
     def __init__(self, jobs: int | None, may_fork: bool = True) -> None:
-        self._jobs, self._wanted = jobs or usable_cores(), jobs is not None
-        self._method = "fork" if may_fork and sys.platform == "linux" else "spawn"
-        self._pool: ProcessPoolExecutor | None = None
+        self._jobs, self._fork = jobs, may_fork and sys.platform == "linux"
+        self._pool: Pool | None = None
 
     def expect(self, size: int) -> None:
-        self._wanted = self._wanted or size >= WORTH_A_POOL_BYTES
+        if self._jobs is None and size >= WORTH_A_POOL_BYTES:
+            self._jobs = usable_cores()
 
     def capacity(self) -> int:
-        return self._jobs * TASKS_A_WORKER if self._pool else 1
+        return self._jobs * TASKS_A_WORKER if self._jobs and self._pool else 1
 
     def submit(self, function: Callable[..., T], *arguments: Any) -> Callable[[], T]:
-        if self._jobs == 1 or not self._wanted:
+        if self._jobs is None or self._jobs == 1:
             return super().submit(function, *arguments)
-        if self._pool is None:
-            from concurrent.futures import ProcessPoolExecutor
-            from multiprocessing import get_context
-
-            self._pool = ProcessPoolExecutor(self._jobs, get_context(self._method), _follow_parent)
-        return partial(_unless_broken, _unless_broken(partial(self._pool.submit, function, *arguments)).result)
+        self._pool = self._pool or Pool(self._jobs, self._fork)
+        return partial(_unless_died, _unless_died(partial(self._pool.submit, function, *arguments)))
 
     def close(self) -> None:
         if self._pool:
-            from multiprocessing import active_children
-
-            # Ctrl-C should not wait for a long task, but a worker ended as it sends a result would hang the pool.
-            closing = threading.Thread(target=partial(self._pool.shutdown, cancel_futures=True), daemon=True)
-            closing.start()
-            closing.join(GRACE_SECONDS)
-            for worker in active_children() if closing.is_alive() else ():
-                worker.terminate()
-            closing.join(GRACE_SECONDS)
+            self._pool.close()
 
 
-def usable_cores() -> int:
-    """The cores that this process may use, which in a container are fewer than the machine has."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    try:
-        with open("/sys/fs/cgroup/cpu.max") as limit:
-            quota, period = map(int, limit.read().split())
-    except (OSError, ValueError):
-        return cores
-    return min(cores, -(-quota // period))
-
-
-def _unless_broken(action: Callable[[], T]) -> T:
-    from concurrent.futures import BrokenExecutor
-
+def _unless_died(action: Callable[[], T]) -> T:
     try:
         return action()
-    except BrokenExecutor:
+    except WorkerDied:
         raise GroundtraceError(
             "a worker process died, perhaps for lack of memory. Try fewer --jobs; with --out DIR a run can be resumed"
         ) from None
-
-
-def _follow_parent() -> None:
-    """In a worker: leave Ctrl-C to the parent, and end when it does, even if it was killed."""
-    from multiprocessing import parent_process
-
-    def wait_and_end() -> None:
-        if parent := parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=wait_and_end, daemon=True).start()

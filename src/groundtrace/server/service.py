@@ -22,7 +22,7 @@ from groundtrace.server.loops import Loops
 from groundtrace.server.metrics import Metrics
 from groundtrace.server.storage import results, retention, traces
 from groundtrace.server.storage.database import Database
-from groundtrace.server.workers import CheckFailed, ProcessEnded, WorkerPool, WorkersUnavailable
+from groundtrace.server.workers import CheckFailed, ProcessEnded, Workers, WorkersUnavailable
 
 IDLE_SECONDS = 0.2
 SWEEP_SECONDS = 5
@@ -55,7 +55,11 @@ class Service:
             self._resume_outbox()
             couriers = [stack.enter_context(closing(Courier(self.database, route))) for route in routes]
             self.loops = stack.enter_context(closing(Loops()))
-            self._pool = stack.enter_context(closing(WorkerPool(workers, settings, context or {})))
+            build, timeout = (
+                partial(Checker, settings, context=dict(context or {})),
+                self.settings.check_timeout_seconds,
+            )
+            self._pool = stack.enter_context(closing(Workers(workers, build, timeout, "server.check_timeout_seconds")))
             stack.callback(self.loops.stop)
             for _ in range(workers):
                 self.loops.start("checking", self._check_next)

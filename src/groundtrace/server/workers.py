@@ -1,22 +1,21 @@
 """Checks run in processes of their own, so that a slow or fatal one cannot hold up receiving."""
 
-import contextlib
-import multiprocessing
 import os
 import queue
-import signal
 import threading
-from collections.abc import Callable, Mapping
-from multiprocessing.connection import Connection
-from typing import Any, TypeVar
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Generic, TypeVar
 
-from groundtrace.checker import Checker
-from groundtrace.config import Settings
 from groundtrace.errors import GroundtraceError, InputError
+from groundtrace.support.processes import Pool, WorkerDied
 
 T = TypeVar("T")
+Tool = TypeVar("Tool")
 
 START_SECONDS = 120
+
+_tool: Any = None
 
 
 class CheckFailed(GroundtraceError):
@@ -31,25 +30,32 @@ class WorkersUnavailable(GroundtraceError):
     """No process could take the check, which is no fault of the conversation's."""
 
 
-class WorkerPool:
-    """Unlike `ProcessPoolExecutor`, it can end one overdue job without failing the others."""
+class Workers(Generic[Tool]):
+    """Each process builds its tool once, and is a pool of its own, so that ending an overdue job fails no other."""
 
-    def __init__(self, size: int, settings: Settings, context: Mapping[str, str]) -> None:
-        self._workers = [_Worker(settings, dict(context)) for _ in range(size)]
+    def __init__(self, size: int, build: Callable[[], Tool], timeout: float, setting: str) -> None:
+        """`setting` is what the user must raise when a job runs out of time."""
+        self._timeout, self._setting = timeout, setting
+        self._workers = [_Worker(build) for _ in range(size)]
         self._idle: queue.Queue[_Worker] = queue.Queue()
         for worker in self._workers:
-            worker.start()
             self._idle.put(worker)
 
     def run(self, job: Callable[..., T], *arguments: Any, wait: float | None = None) -> T:
-        """`job(checker, *arguments)` in the next free process."""
+        """`job(tool, *arguments)` in the next free process."""
         try:
             worker = self._idle.get(timeout=wait)
         except queue.Empty:
             raise WorkersUnavailable("every checking process is busy") from None
         try:
-            result: T = worker.run(job, arguments)
+            result: T = worker.submit(job, arguments, self._timeout)()
             return result
+        except TimeoutError:
+            worker.restart()
+            raise CheckFailed(f"the check took over {self._timeout:g} s; raise {self._setting}") from None
+        except WorkerDied as death:
+            worker.restart()
+            raise ProcessEnded(f"the checking process {death}") from None
         finally:
             self._idle.put(worker)
 
@@ -59,76 +65,50 @@ class WorkerPool:
 
 
 class _Worker:
-    def __init__(self, settings: Settings, context: dict[str, str]) -> None:
-        self._settings, self._context = settings, context
-        self._closed = False
+    def __init__(self, build: Callable[[], Any]) -> None:
+        self._build, self._changing, self._closed = build, threading.Lock(), False
+        self._start()
 
-    def start(self) -> None:
-        spawn = multiprocessing.get_context("spawn")
-        self._pipe, theirs = spawn.Pipe()
-        self._process = spawn.Process(target=_work, args=(theirs, self._settings, self._context), daemon=True)
-        self._process.start()
-        self._ready = False
-        theirs.close()
+    def _start(self) -> None:
+        self._pool = Pool(1, prepare=partial(_prepare, self._build))
+        self._ready = self._pool.submit(os.getpid, timeout=START_SECONDS)
 
-    def run(self, job: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-        self._await_start()
-        limit = self._settings.server.check_timeout_seconds
+    def submit(self, job: Callable[..., Any], arguments: tuple[Any, ...], timeout: float) -> Callable[[], Any]:
+        """The time that a process takes to start is not the job's."""
         try:
-            self._pipe.send((job, arguments))
-            if not self._pipe.poll(limit):
-                self._stop()
-                raise CheckFailed(f"the check took over {limit:g} s; raise server.check_timeout_seconds")
-            result = self._pipe.recv()
-        except (EOFError, OSError):
-            self._stop()
+            self._ready()
+        except (TimeoutError, WorkerDied):
+            self.restart()
+            raise WorkersUnavailable("a checking process did not start") from None
+        try:
+            return self._pool.submit(_work, job, arguments, timeout=timeout)
+        except WorkerDied:
+            # It died while idle, which is not this job's doing.
+            self.restart()
+            return self.submit(job, arguments, timeout)
+
+    def restart(self) -> None:
+        with self._changing:
             if self._closed:
-                raise WorkersUnavailable("the server is stopping") from None
-            raise ProcessEnded(f"the checking process ended with status {self._process.exitcode}") from None
-        if isinstance(result, GroundtraceError):
-            raise result
-        return result
-
-    def _await_start(self) -> None:
-        if self._closed:
-            raise WorkersUnavailable("the server is stopping")
-        with contextlib.suppress(EOFError, OSError):
-            if not self._process.is_alive():
-                self._pipe.close()
-                self.start()
-            self._ready = self._ready or (self._pipe.poll(START_SECONDS) and self._pipe.recv())
-        if not (self._ready and self._process.is_alive()):
-            self._stop()
-            raise WorkersUnavailable("a checking process did not start")
-
-    def _stop(self) -> None:
-        self._process.kill()
-        self._process.join()
+                raise WorkersUnavailable("the server is stopping")
+            self._pool.close()
+            self._start()
 
     def close(self) -> None:
-        self._closed = True
-        self._stop()
+        with self._changing:
+            self._closed = True
+            self._pool.close()
 
 
-def _work(pipe: Connection, settings: Settings, context: dict[str, str]) -> None:
-    # Ctrl-C and service managers signal the whole group; the server decides when its workers stop.
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, signal.SIG_IGN)
-    threading.Thread(target=_follow_parent, daemon=True).start()
-    checker = Checker(settings, context=context)
-    with contextlib.suppress(EOFError, OSError):
-        pipe.send(True)
-        while True:
-            job, arguments = pipe.recv()
-            try:
-                pipe.send(job(checker, *arguments))
-            except InputError as error:
-                pipe.send(error)
-            except Exception as error:
-                pipe.send(CheckFailed(f"the check crashed: {type(error).__name__}: {error}"))
+def _prepare(build: Callable[[], Any]) -> None:
+    global _tool
+    _tool = build()
 
 
-def _follow_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+def _work(job: Callable[..., T], arguments: tuple[Any, ...]) -> T:
+    try:
+        return job(_tool, *arguments)
+    except InputError:
+        raise
+    except Exception as error:
+        raise CheckFailed(f"the check crashed: {type(error).__name__}: {error}") from None

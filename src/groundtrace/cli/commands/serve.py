@@ -6,6 +6,7 @@ import typer
 
 from groundtrace.cli.console import tell
 from groundtrace.errors import MissingExtraError
+from groundtrace.support.processes import usable_cores
 
 OTLP_PORT = 4318
 MOST_WORKERS_BY_DEFAULT = 4
@@ -44,7 +45,7 @@ def command(
         port=port,
         database=db,
         token=os.environ.get("GROUNDTRACE_TOKEN", "").strip(),
-        workers=jobs or min(os.cpu_count() or 1, MOST_WORKERS_BY_DEFAULT),
+        workers=jobs or min(usable_cores(), MOST_WORKERS_BY_DEFAULT),
         context={str(path): decode_text(path.read_bytes(), str(path)) for path in context or ()},
         announce=lambda address: tell(
             f"Serving {address} from {db}\nTo send traces here: OTEL_EXPORTER_OTLP_ENDPOINT={address}"

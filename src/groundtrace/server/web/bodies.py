@@ -1,8 +1,6 @@
 """Reads request bodies within limits of size, time and number."""
 
 import asyncio
-import gzip
-import io
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,10 +9,11 @@ from fastapi import Request
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
+from groundtrace.errors import InputError
 from groundtrace.server.web.refusals import RETRY_AFTER, Refusal
+from groundtrace.support.compression import GZIP_MAGIC, gunzip
 
 UPLOAD_SECONDS = 60
-GZIP_MAGIC = b"\x1f\x8b"
 
 
 class Gate:
@@ -65,10 +64,10 @@ def _decompress(body: bytes, encoding: str, limit: int) -> bytes:
             inflater = zlib.decompressobj()
             plain = inflater.decompress(body, limit + 1)
             if len(plain) <= limit and not inflater.eof:
-                raise EOFError("it is cut short")
+                raise InputError("it is cut short")
         else:
-            plain = gzip.GzipFile(fileobj=io.BytesIO(body)).read(limit + 1)
-    except (OSError, EOFError, zlib.error) as error:
+            plain = gunzip(body, limit)
+    except (InputError, zlib.error) as error:
         raise Refusal(400, f"the body cannot be decompressed: {error}") from None
     if len(plain) > limit:
         raise _too_large(limit)
