@@ -8,12 +8,17 @@ from typing import Any
 from groundtrace.decoding.nodes import NOT_DECODED
 
 _REPR_START = re.compile(r"""[\[({]|(?:None|True|False)$|[A-Za-z_][\w.]{0,60}\(""")
+# How pydantic prints a model: `name='x' items=[…]`.
+_FIELDS_START = re.compile(r"""[a-z_]\w{0,40}=(?:None\b|True\b|False\b|['"\[{]|[A-Z]\w*\()""")
+_FIELD_GAP = re.compile(r"""('(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+")|(?<!,) (?=\w+=)""")
 _ANGLE_REPR = re.compile(r"(?<=[=:,\[(]) ?<([\w.]{1,80}):? ?([^<>\n]{0,120})>")
 _JSON_CONSTANTS = {"null": None, "true": True, "false": False}
 _DATE_PARTS = ("{:04}", "-{:02}", "-{:02}", " {:02}", ":{:02}", ":{:02}")
 
 
 def decode_repr(text: str) -> Any:
+    if _FIELDS_START.match(text):
+        text = f"_({_FIELD_GAP.sub(lambda match: match[1] or ', ', text)})"
     if not _REPR_START.match(text):
         return NOT_DECODED
     for source in (text, _ANGLE_REPR.sub(lambda match: repr(match[2].strip("'") or match[1]), text)):

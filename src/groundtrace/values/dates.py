@@ -30,6 +30,7 @@ _DAY_RANGE = rf"(?: ?[-–] ?{_DAY}(?![\w:]| ?[ap]m))?"
 
 NUMERIC_FIRST = (
     rf"\d{{4}}(?:-\d\d?-\d\d?|/\d\d?/\d\d?|\.\d\d\.\d\d)(?!\d|-\w*[A-Za-z])"
+    rf"|(?:\d{{4}}[年년] ?)?\d\d?[月월] ?\d\d?[日号일]|\d{{4}}[年년] ?\d\d?[月월]"
     rf"|\d\d?(?:/\d\d?/(?:{_YEAR}|\d\d\b)|\.\d\d?\.{_YEAR}|-\d\d?-{_YEAR})"
     rf"|(?:19|20)\d\d-(?:0[1-9]|1[0-2])(?![\w-])|(?:0[1-9]|1[0-2])/{_YEAR}"
     rf"|{_DAY}(?:\.(?! May))?{_DAY_RANGE}(?: of | de |[ -]){{1}}(?!may\b(?! \d)){_MONTH}(?:(?:,? | de |-){_YEAR})?"
@@ -39,6 +40,7 @@ MONTH_FIRST = (
     rf"(?:(?:the )?{_DAY}(?![\w:%]|[.,]\d){_DAY_RANGE}(?:,? {{1,3}}{_YEAR})?|(?:de )?{_YEAR})"
 )
 _PART = re.compile(r"\d+|[^\W\d_]{3,}")
+_DAY_AND_MONTH = re.compile(r"(?<![\d/.])(\d\d?)/(\d\d?)(?![\d/])")
 
 
 def read_date(text: str, start: int, end: int) -> list[Value]:
@@ -54,7 +56,7 @@ def read_date(text: str, start: int, end: int) -> list[Value]:
         options = [[(month, day)] for day in small] or [[(month, None)]]
     elif len(small) == 1:
         options = [[(small[0], None)]]
-    elif len(digits[0]) == 4:
+    elif len(digits[0]) == 4 or len(digits) == 2:
         options = [[(small[0], small[1])]]
     else:
         year = year or (2000 if small[2] < 60 else 1900) + small[2]
@@ -62,6 +64,16 @@ def read_date(text: str, start: int, end: int) -> list[Value]:
         options = [month_first if "/" in written else month_first[::-1]]
     found = (tuple(dict.fromkeys(filter(None, (_key(year, *option) for option in one)))) for one in options)
     return [Value(Kind.DATE, start, start + len(written), written, keys) for keys in found if keys]
+
+
+def bare_days(text: str) -> list[Value]:
+    """ "03/13" may be a date as well as a score or a fraction, so it can support one and is never taken for one."""
+    found = []
+    for match in _DAY_AND_MONTH.finditer(text):
+        first, second = int(match[1]), int(match[2])
+        if keys := tuple(filter(None, (_key(None, first, second), _key(None, second, first)))):
+            found.append(Value(Kind.DATE, *match.span(), match[0], keys))
+    return found
 
 
 def _key(year: int | None, month: int, day: int | None) -> str | None:

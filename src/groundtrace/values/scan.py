@@ -16,6 +16,12 @@ _KEY_KINDS = {
 }
 # Digits this many in a row, with no separator or unit, are an id more often than a count.
 _ID_DIGITS = 5
+# A float keeps no more digits than this.
+EXACT_DIGITS = 15
+# These scripts put no space after a value. A sign that scales a number or marks a part of a date belongs to it.
+_UNSPACED = re.compile(
+    r"(?<!\d)[\u3000-\u9fff\uac00-\ud7af]|(?![千천万萬만亿億억年년月월日일号])[\u3000-\u9fff\uac00-\ud7af]"
+)
 
 
 @cache
@@ -44,6 +50,7 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str], re.P
 def scan(text: str) -> list[Value]:
     """The values in `text`, in order. Names, quotations and spelled-out numbers have finders of their own."""
     start_pattern, value_pattern, digits_pattern, clock_pattern = _patterns()
+    text = text if text.isascii() else _UNSPACED.sub(" ", text)
     found: list[Value] = []
     position = 0
     while candidate := start_pattern.search(text, position):
@@ -80,5 +87,7 @@ def _read_digits(text: str, start: int, end: int) -> Value:
     if not number.keys:
         return number
     if end - start >= _ID_DIGITS:
-        return Value(Kind.ID, start, number.end, number.text, number.keys, number.numbers)
+        return Value(
+            Kind.ID, start, number.end, number.text, number.keys, number.numbers * (end - start <= EXACT_DIGITS)
+        )
     return addresses.address_ending_in(text, number) or number
