@@ -29,8 +29,8 @@ _HEADING, _TITLE, _PARAGRAPH, _FIELD, _ITEM = 0, 8, 10, 12, 20
 
 class Line:
     __slots__ = (
-        "block", "children", "columns", "end", "flags", "is_ticked", "label", "level", "parent", "passes_on", "sentences",
-        "start", "table", "tokens",
+        "block", "children", "columns", "end", "flags", "is_ticked", "label", "level", "parent", "passes_on",
+        "sentences", "start", "table", "tokens",
     )  # fmt: skip
 
     def __init__(self, tokens: list[Token], flags: int) -> None:

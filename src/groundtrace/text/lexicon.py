@@ -12,8 +12,8 @@ class Word:
     (
         VALUE, MARK, CAPITAL, UPPER, FUNCTION, PAST, ACTION, NUMBER, NEGATION, FAILURE, SELF, YOU, PRONOUN, DETERMINER,
         PREPOSITION, BE, HAVE, DO, WILL, CAN, MUST, HEDGE, GENERAL, ADVICE, EXAMPLE, SUPPOSING, CONDITION, SUBORDINATOR,
-        ADVERB, IMPERATIVE, ROUGHLY, CONTRAST, TICK, STOP, BREAK, WEEKDAY, RELATIVE_DAY, SUPERLATIVE, COMPARING, OPERATOR,
-        QUOTE, SAYING, COLON, COURTESY,
+        ADVERB, IMPERATIVE, ROUGHLY, CONTRAST, TICK, STOP, BREAK, WEEKDAY, RELATIVE_DAY, SUPERLATIVE, COMPARING,
+        OPERATOR, QUOTE, SAYING, COLON, COURTESY,
     ) = (1 << bit for bit in range(44))  # fmt: skip
 
     AUXILIARY = BE | HAVE | DO | WILL | CAN | MUST
@@ -48,7 +48,8 @@ _CLASSES = {
     Word.SUPPOSING: "assume assuming assumed assumption assumptions suppose supposing hypothetical hypothetically "
     "imagine illustrative",
     Word.CONDITION: "if once unless whether when whenever until",
-    Word.SUBORDINATOR: "but however although though while whereas because since so if unless whether when whenever once",
+    Word.SUBORDINATOR: "but however although though while whereas because since so if unless whether when "
+    "whenever once",
     Word.ADVERB: "also just now already still then again indeed both all further even first",
     Word.IMPERATIVE: "please kindly check consider contact ask make ensure use visit call keep tell provide confirm "
     "verify try go open turn tap click press wait restart look take bring allow avoid add set run select choose enter "
@@ -61,8 +62,8 @@ _CLASSES = {
     Word.BREAK: "; — – - , and |",
     Word.WEEKDAY: " ".join([*WEEKDAYS, *(f"{day}s" for day in WEEKDAYS), "weekday weekdays weekend weekends daily"]),
     Word.RELATIVE_DAY: "today tonight tomorrow yesterday",
-    Word.SUPERLATIVE: "cheapest priciest highest lowest largest biggest smallest longest shortest latest earliest newest "
-    "oldest fastest slowest most least best",
+    Word.SUPERLATIVE: "cheapest priciest highest lowest largest biggest smallest longest shortest latest earliest "
+    "newest oldest fastest slowest most least best",
     Word.COMPARING: "than above below over under exceed exceeds exceeded exceeding",
     Word.OPERATOR: "+ × ÷ − = ≈",
     Word.QUOTE: '" “ ” „ « »',
