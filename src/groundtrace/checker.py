@@ -12,13 +12,14 @@ from groundtrace.claims import Reply
 from groundtrace.claims.pending import pending_claims
 from groundtrace.config import SettingsLike, load_settings
 from groundtrace.config.dimensions import dimension_keys, find_dimensions, given_dimensions
-from groundtrace.conversation import Message, Role, ToolDefinition
+from groundtrace.conversation import Conversation, Message, Role, ToolDefinition
 from groundtrace.errors import InputError
 from groundtrace.evidence import Evidence
 from groundtrace.findings import JUDGES_RULE, Finding, PendingClaim, Report, Support, Unchecked
 from groundtrace.formats import read_message, read_object
 from groundtrace.rules import RULES, Rule, Turn
 from groundtrace.rules.ignores import apply_settings
+from groundtrace.rules.judged import screen_judged
 from groundtrace.rules.plugins import all_rules
 from groundtrace.rules.screening import fault_of, fingerprint, fold_into, is_covered
 from groundtrace.values import Value
@@ -40,6 +41,8 @@ class Checker:
         model: str | None = None,
         explain: bool = False,
         dimensions: Mapping[str, str] | None = None,
+        judge_scope: str = "all",
+        judge_sample: float = 1.0,
     ) -> None:
         self.settings = load_settings(settings)
         self._dimension_keys, self._dimensions = dimension_keys(self.settings.dimensions), given_dimensions(dimensions)
@@ -53,11 +56,12 @@ class Checker:
         self._key_patterns = [re.compile(pattern) for pattern in self.settings.key_patterns]
         texts = [context] if isinstance(context, str) else context
         self._context = list(texts.items()) if isinstance(texts, Mapping) else [("context", text) for text in texts]
-        self._model, self._explain, self._judge = model, explain, None
+        self._model, self._explain, self._judge, self._judges_claims = model, explain, None, False
         if judge is not None and self.settings.rules.get(JUDGES_RULE) != "off":
-            from groundtrace.judges import load_judge
+            from groundtrace.judges import Selection, TurnJudge, load_judge
 
-            self._judge = load_judge(judge)
+            self._judge, self._selection = load_judge(judge), Selection(judge_scope, judge_sample)
+            self._judges_claims = not isinstance(self._judge, TurnJudge)
 
     def check(self, messages: Any, *, format: str | None = None, executions: Any = None) -> Report:
         """Check one conversation, in any supported format."""
@@ -77,6 +81,30 @@ class Checker:
             nothing = Unchecked("there is no assistant message to check")
             report = replace(report, unchecked=(*report.unchecked, nothing))
         return replace(report, conversation=conversation)
+
+    def judge(self, report: Report, *, start: int = 0) -> Report:
+        """Have an LLM judge read a report that rules alone made, from message `start` of its conversation on."""
+        if report.conversation is None or self._judges_claims:
+            raise InputError("judging a report afterwards takes its conversation, and a judge that reads whole turns")
+        return self._judged(report, report.conversation, start)
+
+    def _judged(
+        self, report: Report, conversation: Conversation, start: int, pending: Sequence[PendingClaim] = ()
+    ) -> Report:
+        if self._judge is None:
+            return report
+        from groundtrace.judges import judge_report
+
+        report = judge_report(
+            self._judge,
+            report,
+            conversation,
+            selection=self._selection,
+            context=self._context,
+            start=start,
+            pending=pending,
+        )
+        return screen_judged(report, conversation.messages, self.settings)
 
     def session(
         self,
@@ -99,8 +127,6 @@ class _Found:
     supports: list[Support] = field(default_factory=list)
     pending: list[PendingClaim] = field(default_factory=list)
     ignores_used: set[int] = field(default_factory=set)
-    stamps: dict[int, tuple[str, Message]] = field(default_factory=dict)
-    """For each message with pending claims: what its fingerprints rest on, and the message."""
 
 
 class Session:
@@ -117,6 +143,7 @@ class Session:
     ) -> None:
         self._dimensions = dict(dimensions or {})
         self._checker, self._id, self._model, self._executions = checker, id, model, executions
+        self._tools = tuple(tools)
         self._history: list[Message] = []
         self._evidence = Evidence(tools, checker._key_patterns)
         for name, text in checker._context:
@@ -127,27 +154,25 @@ class Session:
         self._said = 0, ""
         """How many messages are folded into the digest that fingerprints rest on, and that digest."""
 
-    def check(self, draft: Any) -> Report:
-        """Would this message pass? History is unchanged."""
+    def check(self, draft: Any, *, judge: bool = True) -> Report:
+        """Would this message pass? History is unchanged. Without `judge`, rules alone decide."""
         messages = read_message(draft)
         if all(message.role == "assistant" for message in messages[:-1]):
-            return self._run(messages, keep=False)
+            return self._run(messages, keep=False, judge=judge)
         # Later parts of this draft rest on earlier ones, and evidence cannot be taken back: use a copy.
-        copy = Session(
-            self._checker, self._id, [*self._evidence.tools.values()], self._model, self._executions, self._dimensions
-        )
+        copy = Session(self._checker, self._id, self._tools, self._model, self._executions, self._dimensions)
         for message in self._history:
             copy._keep(copy._turn(len(copy._history), message), [])
         copy._first_seen = dict(self._first_seen)
-        return copy._run(messages, keep=True)
+        return copy._run(messages, keep=True, judge=judge)
 
-    def add(self, message: Any) -> Report:
+    def add(self, message: Any, *, judge: bool = True) -> Report:
         """Check a message, and make it history."""
-        return self._run(read_message(message), keep=True)
+        return self._run(read_message(message), keep=True, judge=judge)
 
-    def _run(self, messages: Sequence[Message], *, keep: bool) -> Report:
-        found = _Found()
-        for index, message in enumerate(messages, len(self._history)):
+    def _run(self, messages: Sequence[Message], *, keep: bool, judge: bool = True) -> Report:
+        found, start = _Found(), len(self._history)
+        for index, message in enumerate(messages, start):
             turn = self._turn(index, message)
             findings = self._examine(turn, found)
             if keep and (problem := self._keep(turn, findings)):
@@ -157,8 +182,11 @@ class Session:
         report = Report(
             self._id, tuple(found.findings), tuple(found.unchecked), calls, results, self._model, tuple(found.supports)
         )
-        report = self._judged(report, found) if found.pending else report
-        return replace(report, dimensions=dict(self._dimensions), ignores_used=tuple(sorted(found.ignores_used)))
+        report = replace(report, dimensions=dict(self._dimensions), ignores_used=tuple(sorted(found.ignores_used)))
+        if not (judge and self._checker._judge and any(message.role == "assistant" for message in messages)):
+            return report
+        so_far = Conversation(self._id, (*self._history[:start], *messages), self._tools)
+        return self._checker._judged(report, so_far, start, found.pending)
 
     def _turn(self, index: int, message: Message) -> Turn:
         text = message.text if message.role == "assistant" else ""
@@ -185,9 +213,8 @@ class Session:
             if checker._explain:
                 flagged = [finding.span for finding in raw if finding.span and finding.severity != "note"]
                 found.supports += [one for one in turn.supports if not is_covered(one.span, flagged)]
-            if checker._judge and message.text and not self._evidence.blind_spot(message):
+            if checker._judges_claims and message.text and not self._evidence.blind_spot(message):
                 found.pending += pending_claims(turn.index, turn.reply, findings)
-                found.stamps[turn.index] = self._said_with(message), message
         except Exception as error:
             found.unchecked.append(_crash("reading the claims", error, turn.index))
         return findings
@@ -228,20 +255,6 @@ class Session:
             self._evidence.gap = f"message {turn.index} could not be read as evidence"
             return _crash("reading the evidence", error, turn.index)
         return None
-
-    def _judged(self, report: Report, found: _Found) -> Report:
-        from groundtrace.judges import review
-
-        assert self._checker._judge
-        report = review(self._checker._judge, report, found.pending)
-        findings: list[Finding] = []
-        for finding in report.findings:
-            if finding.fingerprint:
-                findings.append(finding)
-            else:
-                said, message = found.stamps[finding.message]
-                findings += self._screened([finding], message, said, found)
-        return replace(report, findings=tuple(findings))
 
 
 def _apply(rule: Rule, turn: Turn, earlier: Sequence[Finding], unchecked: list[Unchecked]) -> list[Finding]:

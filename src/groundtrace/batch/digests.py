@@ -28,6 +28,7 @@ FIRST_SETTINGS = {
 
 def run_digests(job: Job, paths: list[str], baseline: Iterable[str] = ()) -> dict[str, str]:
     """Each by the name that the user knows it by."""
+    selection = job.judge_scope, job.judge_sample
     decisive = {
         "its paths": paths,
         "its settings": replace(job.settings, folder=""),
@@ -36,7 +37,7 @@ def run_digests(job: Job, paths: list[str], baseline: Iterable[str] = ()) -> dic
         "--context": job.context,
         "--explain": job.explain,
         "--format": job.format,
-        "--judge": job.judge,
+        "--judge": job.judge if selection == ("all", 1) else (job.judge, *selection),
         "--model": job.model,
     }
     if job.dimensions:

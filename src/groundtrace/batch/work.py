@@ -33,21 +33,26 @@ class Job(Struct, frozen=True):
     model: str | None = None
     judge: str | None = None
     judge_options: dict[str, Any] = {}
+    judge_scope: str = "all"
+    judge_sample: float = 1.0
     explain: bool = False
     dimensions: dict[str, str] = {}
     keep_conversations: bool = True
     """Whether a report that has something to show comes back with its conversation."""
+    keep_every_conversation: bool = False
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def build_checker(self) -> Checker:
         judge = None
         if self.judge:
-            from groundtrace.judges import load_judge
+            from groundtrace.batch.judging import shared_judge
 
-            judge = load_judge(self.judge, **self.judge_options)
+            judge = shared_judge(self.token, self.judge, self.judge_options)
         return Checker(
             self.settings,
             judge=judge,
+            judge_scope=self.judge_scope,
+            judge_sample=self.judge_sample,
             context=self.context,
             model=self.model,
             explain=self.explain,
@@ -121,7 +126,7 @@ def _check(job: Job, conversation: Conversation) -> Report:
         crash = Unchecked(f"the check crashed: {type(error).__name__}: {error}", crashed=True)
         report = Report(conversation.id, unchecked=(crash,), conversation=conversation, dimensions=job.dimensions)
     shown = job.keep_conversations and (report.findings or report.unchecked or report.supports)
-    return report if shown else replace(report, conversation=None)
+    return report if shown or job.keep_every_conversation else replace(report, conversation=None)
 
 
 class _Slice(io.RawIOBase):

@@ -7,6 +7,7 @@ from pathlib import Path
 import typer
 
 from groundtrace.cli.console import Colour
+from groundtrace.cli.judge_options import Scope
 
 
 class Output(StrEnum):
@@ -39,6 +40,11 @@ class CheckOptions:
     dimension: list[str] | None
     judge: str | None
     judge_url: str | None
+    judge_scope: Scope
+    judge_sample: float
+    judge_context_tokens: int | None
+    judge_dry_run: bool
+    judge_replies: list[Path] | None
     judge_max_calls: int | None
     no_judge_cache: bool
     jobs: int | None
@@ -56,7 +62,15 @@ class CheckOptions:
             raise typer.BadParameter("--out keeps no conversations, and --output html shows them; give one of them")
         if self.judge_url and not self.judge:
             raise typer.BadParameter("--judge-url needs --judge MODEL, the model's name at that endpoint")
-        if not self.judge and (self.judge_max_calls is not None or self.no_judge_cache):
-            raise typer.BadParameter("--judge-max-calls and --no-judge-cache need --judge MODEL")
+        for_an_llm = self.judge_replies or self.judge_dry_run or self.judge_context_tokens
+        selects = self.judge_scope is not Scope.ALL or self.judge_sample < 1
+        if not self.judge and (self.judge_max_calls is not None or self.no_judge_cache or for_an_llm or selects):
+            raise typer.BadParameter("the --judge-… options and --no-judge-cache need --judge MODEL")
+        if for_an_llm and str(self.judge).partition(":")[0] == "local":
+            raise typer.BadParameter("--judge-replies, --judge-dry-run and --judge-context-tokens are for an LLM judge")
+        if self.judge_replies and (self.judge_url or self.judge_dry_run or self.judge_max_calls is not None):
+            raise typer.BadParameter(
+                "--judge-replies makes no calls, so leave out --judge-url, --judge-dry-run and --judge-max-calls"
+            )
         if self.judge_max_calls is not None and ((self.jobs or 1) > 1 or self.cluster is not None):
             raise typer.BadParameter("--judge-max-calls is counted in one process, so leave out --jobs and --cluster")

@@ -1,6 +1,5 @@
 """One run of `groundtrace check`: from its options to its output and exit status."""
 
-import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
@@ -34,6 +33,10 @@ if TYPE_CHECKING:
 
 
 def run_check(options: CheckOptions) -> int:
+    if options.judge_dry_run:
+        from groundtrace.cli.judge_plan import dry_run
+
+        return dry_run(_job(options), options.paths, _own_files(options))
     with ExitStack() as cleanup:
         return CheckRun(options, cleanup).run()
 
@@ -155,22 +158,35 @@ class CheckRun:
 
 
 def _job(options: CheckOptions) -> Job:
-    if options.format and options.format not in FORMATS:
-        raise GroundtraceError(unknown_name("format", options.format, list(FORMATS)))
-    return Job(
-        load_settings(options.config),
-        format=options.format,
-        context={str(path): _read_context(path) for path in options.context or ()},
-        model=options.model,
-        dimensions=read_dimensions(options.dimension),
+    return replace(
+        rules_job(options.config, options.format, options.context, options.model, options.dimension),
         judge=options.judge,
         judge_options={
             "url": options.judge_url,
             "max_calls": options.judge_max_calls,
             "cache": not options.no_judge_cache,
+            "context_tokens": options.judge_context_tokens,
+            "replies": options.judge_replies,
         },
+        judge_scope=options.judge_scope.value,
+        judge_sample=options.judge_sample,
         explain=options.explain,
         keep_conversations=options.output not in (Output.JSONL, Output.SARIF) and not options.out,
+    )
+
+
+def rules_job(
+    config: Path | None, format: str | None, context: list[Path] | None, model: str | None, dimensions: list[str] | None
+) -> Job:
+    """The options that decide what the rules find."""
+    if format and format not in FORMATS:
+        raise GroundtraceError(unknown_name("format", format, list(FORMATS)))
+    return Job(
+        load_settings(config),
+        format=format,
+        context={str(path): _read_context(path) for path in context or ()},
+        model=model,
+        dimensions=read_dimensions(dimensions),
     )
 
 
@@ -189,13 +205,15 @@ def _executor(options: CheckOptions, job: Job) -> Executor:
     # Built now, so that a bad plugin or judge is reported at once, and forked workers start with it.
     job.checker()
     if options.judge:
-        # A judge has threads of its own, which a fork would lose, and they already use the cores.
-        return Processes(options.jobs or 1, may_fork=False)
+        from groundtrace.batch.judging import judging_executor
+
+        return judging_executor(options.judge, options.jobs)
     return Processes(options.jobs)
 
 
 def _own_files(options: CheckOptions) -> list[str | Path | int]:
     """What the run reads or writes for other ends, and so passes over inside a folder that it checks."""
     named = [options.baseline, options.write_baseline, options.config, *(options.context or ())]
-    kept = [options.out / name for name in os.listdir(options.out)] if options.out else []
+    named += options.judge_replies or ()
+    kept = list(options.out.iterdir()) if options.out and options.out.is_dir() else []
     return [*filter(None, named), *kept, 1, 2]

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from platformdirs import user_cache_path
 
 from groundtrace.support.files import write_atomically
 
@@ -17,7 +18,9 @@ CACHE_VERSION = 1
 def cache_home() -> Path:
     if folder := os.environ.get("GROUNDTRACE_CACHE"):
         return Path(folder)
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "groundtrace"
+    # Version 0.1 used this folder on every system. Where it exists, it holds replies that were paid for.
+    earlier = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "groundtrace"
+    return earlier if earlier.is_dir() else user_cache_path("groundtrace", appauthor=False)
 
 
 class _Entry(msgspec.Struct):

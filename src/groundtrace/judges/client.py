@@ -12,9 +12,19 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from groundtrace.errors import SettingsError
+from groundtrace.judges.batches import ReplyFiles
 from groundtrace.judges.cache import ReplyCache, cache_home
 from groundtrace.judges.providers import resolve
-from groundtrace.judges.replies import Completion, InvalidReplyError, ModelError, Usage, json_schema, parse
+from groundtrace.judges.replies import (
+    Completion,
+    ContextError,
+    InvalidReplyError,
+    ModelError,
+    Usage,
+    json_schema,
+    parse,
+)
+from groundtrace.judges.tokens import was_cut
 from groundtrace.judges.transports import FunctionTransport, HttpTransport, ModelFunction, Request, callers_loop
 
 __all__ = ["CallLimitError", "Completion", "LlmModel", "ModelError", "Usage"]
@@ -34,7 +44,8 @@ class LlmModel:
     `model` is a name such as `gemini-2.5-pro` or `anthropic/claude-sonnet-4-5`, or with `url` whatever that server
     calls it. `cache` is True, False or a folder; a function's replies are never cached, since its code can change.
     `max_calls` counts what is not answered from the cache; a call's retries are part of it. Safe to share among
-    threads: at most `concurrency` calls are in flight. Every failure of a call is a `ModelError`.
+    threads: at most `concurrency` calls are in flight. Every failure of a call is a `ModelError`. With `replies`, the
+    output files of a batch, nothing is sent: each request is looked up there.
     """
 
     def __init__(
@@ -49,12 +60,16 @@ class LlmModel:
         max_calls: int | None = None,
         cache: bool | str | os.PathLike[str] = True,
         temperature: float | None = 0,
+        replies: Sequence[str | os.PathLike[str]] = (),
     ) -> None:
         if not timeout > 0 or concurrency < 1 or retries < 0 or (max_calls or 0) < 0:
             raise SettingsError("timeout and concurrency must be above 0, and retries and max_calls at least 0")
-        self._transport: HttpTransport | FunctionTransport
+        self._transport: HttpTransport | FunctionTransport | ReplyFiles
         self._cache, self._identity = None, ""
-        if isinstance(model, str):
+        self.is_function = callable(model)
+        if isinstance(model, str) and replies:
+            self.name, self._transport = model, ReplyFiles([replies] if isinstance(replies, str | Path) else replies)
+        elif isinstance(model, str):
             endpoint = resolve(model, url, api_key)
             self.name, self._identity = model, f"{endpoint.url} {endpoint.model}"
             self._transport = HttpTransport(endpoint, timeout, retries)
@@ -103,12 +118,11 @@ class LlmModel:
         Uses the server's structured output where it has any. An invalid reply is sent back once for repair, and is
         never cached. `fresh` goes past the cache.
         """
-        schema = json_schema(shape)
-        # The schema is in the prompt too: some servers accept `response_format` and ignore it.
-        instruction = f"Reply with one JSON object and nothing else. Its schema:\n{json.dumps(schema)}"
-        messages = _messages(prompt, f"{system}\n\n{instruction}" if system else instruction)
-        request = Request(messages, self._options(max_tokens, None), schema)
+        request = self._structured(prompt, shape, system, max_tokens)
         reply = (None if fresh else self._recall(request, usage)) or self._send(request, usage)
+        if was_cut(request.text, reply.input_tokens):
+            cause = f"the server cut the prompt to {reply.input_tokens:,} tokens; give the model a longer context"
+            raise ContextError(cause, reply.input_tokens)
         try:
             answer = parse(reply, shape)
         except InvalidReplyError as error:
@@ -117,13 +131,19 @@ class LlmModel:
                 {"role": "user", "content": f"That cannot be used: {error}\nReply with the JSON object alone."},
             ]
             try:
-                reply = self._send(Request(messages + repair, request.options, schema), usage)
+                reply = self._send(Request(request.messages + repair, request.options, request.schema), usage)
             except ModelError:
                 raise error from None
             answer = parse(reply, shape)
         if not fresh:
             self._remember(request, reply)
         return answer
+
+    def is_cached(
+        self, prompt: Prompt, shape: type, *, system: str | None = None, max_tokens: int | None = None
+    ) -> bool:
+        """Whether `ask` would answer this without a call."""
+        return self._cached(self._structured(prompt, shape, system, max_tokens)) is not None
 
     async def acomplete(self, prompt: Prompt, **options: Any) -> Completion:
         """`complete`, without blocking the event loop."""
@@ -135,11 +155,16 @@ class LlmModel:
 
     def map(self, work: Callable[[Item], T], items: Iterable[Item]) -> list[T]:
         """`work` on each item, `concurrency` at a time, in order."""
+        if len(items := list(items)) == 1:
+            return [work(items[0])]
         pool = ThreadPoolExecutor(self.concurrency)
         try:
             return [task.result() for task in [pool.submit(copy_context().run, work, item) for item in items]]
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
+
+    def _structured(self, prompt: Prompt, shape: type, system: str | None, max_tokens: int | None) -> Request:
+        return Request(structured_messages(prompt, shape, system), self._options(max_tokens, None), json_schema(shape))
 
     def _options(self, max_tokens: int | None, seed: int | None) -> dict[str, Any]:
         options = {"temperature": self.temperature, "max_tokens": max_tokens, "seed": seed}
@@ -148,7 +173,7 @@ class LlmModel:
     def _send(self, request: Request, usage: Usage | None) -> Completion:
         tallies = (self.usage, usage or Usage())
         with self._slots:
-            self._transport.require_ready()
+            self._transport.require_ready(request)
             with self._counting:
                 if self.max_calls is not None and self.usage.calls >= self.max_calls:
                     raise CallLimitError(f"the cap of {self.max_calls} model calls is used up")
@@ -161,9 +186,11 @@ class LlmModel:
                 tally.output_tokens += reply.output_tokens
         return reply
 
+    def _cached(self, request: Request) -> str | None:
+        return self._cache.get((self._identity, vars(request))) if self._cache else None
+
     def _recall(self, request: Request, usage: Usage | None) -> Completion | None:
-        text = self._cache.get((self._identity, vars(request))) if self._cache else None
-        if text is None:
+        if (text := self._cached(request)) is None:
             return None
         with self._counting:
             for tally in (self.usage, usage or Usage()):
@@ -182,6 +209,12 @@ async def off_loop(work: Callable[[], T]) -> T:
         return await asyncio.to_thread(work)
     finally:
         callers_loop.reset(token)
+
+
+def structured_messages(prompt: Prompt, shape: type, system: str | None) -> list[dict[str, Any]]:
+    # The schema is in the prompt too: some servers accept `response_format` and ignore it.
+    instruction = f"Reply with one JSON object and nothing else. Its schema:\n{json.dumps(json_schema(shape))}"
+    return _messages(prompt, f"{system}\n\n{instruction}" if system else instruction)
 
 
 def _messages(prompt: Prompt, system: str | None) -> list[dict[str, Any]]:

@@ -1,4 +1,4 @@
-"""The LLM judge: one call a claim, and a verified quote behind each verdict that rests on the evidence."""
+"""An LLM as a judge of single claims: one call each, and a verified quote behind each verdict from the evidence."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from groundtrace.findings import Passage, PendingClaim
 from groundtrace.judges.base import Judge, Ruling
 from groundtrace.judges.client import LlmModel
 from groundtrace.judges.known_answers import KNOWN_ANSWERS
-from groundtrace.judges.quoting import FENCE_RULE, fence, find_quote
+from groundtrace.judges.quoting import FENCE_RULE, fence, find_quote, locate
 from groundtrace.judges.replies import ModelError, Usage, excerpt
 from groundtrace.judges.retrieval import Index, terms
 
@@ -85,8 +85,8 @@ class LlmJudge(Judge):
         ruling = Ruling(
             answer.verdict, excerpt(answer.reason, 400) or f"Judged {answer.verdict}.", None, source, details
         )
-        if ruling.objects and (words := find_quote(answer.words, claim.text)):
-            start, end = _with_marks(words, answer.words, claim.text)
+        if ruling.objects and (words := locate(answer.words, claim.text)):
+            start, end = words
             return Ruling(ruling.verdict, ruling.reason, (claim.span[0] + start, claim.span[0] + end), source, details)
         return ruling
 
@@ -98,13 +98,6 @@ def _holds(passage: Passage, quote: str) -> bool:
     labelled = _labelled(passage)
     span = find_quote(quote, labelled)
     return span is not None and span[1] > len(labelled) - len(passage.text)
-
-
-def _with_marks(span: tuple[int, int], words: str, text: str) -> tuple[int, int]:
-    """Takes in a currency or percent sign at the edge, where the words were copied exactly."""
-    words = words.strip()
-    start = text.find(words, max(0, span[0] - 2), span[1] + 2)
-    return span if start < 0 else (start, start + len(words))
 
 
 def _evidence_for(claim: PendingClaim) -> _Shown:

@@ -72,6 +72,12 @@ def resolve(name: str, url: str | None = None, key: str | None = None) -> Endpoi
     return Endpoint(model, address, key, (*provider.key_variables, OWN_KEY_VARIABLE)[0], is_openai)
 
 
+def served_name(name: str) -> str:
+    """What its provider calls the model. A name that no provider is known for is some server's own."""
+    prefix, _, model = name.partition("/")
+    return model if model and prefix.lower() in PROVIDERS else name
+
+
 def _provider_of(name: str) -> tuple[Provider, str]:
     prefix, _, model = name.partition("/")
     if model and prefix.lower() in PROVIDERS:

@@ -23,6 +23,14 @@ class InvalidReplyError(ModelError):
     """The model answered, but not with what was asked for."""
 
 
+class ContextError(ModelError):
+    """The prompt is too long for the model. `tokens` is how many the server took, if it said."""
+
+    def __init__(self, cause: str, tokens: int | None = None) -> None:
+        super().__init__(cause)
+        self.tokens = tokens
+
+
 @dataclass
 class Usage:
     """Tokens are as the server counted them. A reply from the cache costs none."""

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
 
 from msgspec.structs import replace
 
 from groundtrace.findings import JUDGES_RULE, Finding, PendingClaim, Report, Span, Unchecked, overlap
-from groundtrace.judges.base import Judge, Ruling
+from groundtrace.judges.base import Judge
 from groundtrace.judges.known_answers import Fitness
+from groundtrace.judges.marks import from_judge, lowered
 from groundtrace.judges.replies import Usage
 
 
@@ -22,11 +22,13 @@ def review(judge: Judge, report: Report, pending: Sequence[PendingClaim]) -> Rep
     usage = Usage()
     fitness = judge.fitness(usage)
     findings, unchecked = list(report.findings), list(report.unchecked)
-    if not fitness.passed:
-        unchecked.append(Unchecked(_unfit(judge, fitness), rule=JUDGES_RULE))
     for claim, rulings in zip(pending, judge.rule(pending, usage), strict=True):
         if judge.lowers_warnings and fitness.passed and all(ruling.verdict == "supported" for ruling in rulings):
-            findings = [_lowered(f, judge, rulings[0]) if _is_warning_on(claim, f) else f for f in findings]
+            why = rulings[0]
+            findings = [
+                lowered(f, judge.name, why.reason, why.source, why.details) if _is_warning_on(claim, f) else f
+                for f in findings
+            ]
         for ruling in rulings:
             span = ruling.span or claim.span
             text = claim.text[span[0] - claim.span[0] : span[1] - claim.span[0]]
@@ -35,15 +37,21 @@ def review(judge: Judge, report: Report, pending: Sequence[PendingClaim]) -> Rep
                     Unchecked(f"judge {judge.name}: {ruling.reason}", claim.message, JUDGES_RULE, span, text)
                 )
             elif ruling.objects and not any(_reports(finding, claim.message, span) for finding in findings):
-                details = {"judge": judge.name, "verdict": ruling.verdict, **ruling.details}
-                summary = ruling.reason if fitness.passed else f"{ruling.reason} (This judge failed its known answers.)"
-                findings.append(
-                    Finding(JUDGES_RULE, "warning", claim.message, span, text, summary, "", ruling.source, details)
+                details = {"verdict": ruling.verdict, **ruling.details}
+                new = Finding(
+                    JUDGES_RULE, "warning", claim.message, span, text, ruling.reason, "", ruling.source, details
                 )
+                findings.append(from_judge(new, judge.name, fitness.passed))
     findings.sort(key=lambda finding: finding.message)
-    about: dict[str, Any] = {"name": judge.name, "claims": len(pending), **asdict(usage)}
-    about["known_answers"] = fitness.to_dict()
-    return replace(report, findings=tuple(findings), unchecked=tuple(unchecked), judge=about)
+    judged = replace(report, findings=tuple(findings), unchecked=tuple(unchecked))
+    return signed(judged, judge, fitness, usage, claims=len(pending))
+
+
+def signed(report: Report, judge: Judge, fitness: Fitness, usage: Usage, **counts: int) -> Report:
+    """`report` with who judged it, at what cost, and whether that judge can be trusted."""
+    doubts = () if fitness.passed else (Unchecked(_unfit(judge, fitness), rule=JUDGES_RULE),)
+    about = {"name": judge.name, **counts, **asdict(usage), "known_answers": fitness.to_dict()}
+    return replace(report, unchecked=(*doubts, *report.unchecked), judge=about)
 
 
 def _unfit(judge: Judge, fitness: Fitness) -> str:
@@ -60,13 +68,6 @@ def _unfit(judge: Judge, fitness: Fitness) -> str:
 def _is_warning_on(claim: PendingClaim, finding: Finding) -> bool:
     place = (finding.rule, finding.message, finding.span)
     return finding.severity == "warning" and any(place == (w.rule, w.message, w.span) for w in claim.warnings)
-
-
-def _lowered(finding: Finding, judge: Judge, ruling: Ruling) -> Finding:
-    details = {"lowered_by": judge.name, "judge_reason": ruling.reason, **ruling.details}
-    summary = f"{finding.summary} Lowered to a note by {judge.name}: {ruling.reason}"
-    source = ruling.source or finding.source
-    return replace(finding, severity="note", summary=summary, source=source, details=finding.details | details)
 
 
 def _reports(finding: Finding, message: int, span: Span) -> bool:

@@ -2,19 +2,20 @@
 
 import asyncio
 import inspect
+import re
 import threading
 import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from contextvars import ContextVar
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any
 
 import msgspec
 
 from groundtrace.errors import MissingExtraError
 from groundtrace.judges.providers import Endpoint
-from groundtrace.judges.replies import Completion, ModelError, excerpt
+from groundtrace.judges.replies import Completion, ContextError, ModelError, excerpt
 
 ModelFunction = Callable[[str], Any]
 
@@ -23,6 +24,12 @@ callers_loop: ContextVar[asyncio.AbstractEventLoop | None] = ContextVar("callers
 
 _FAILURES_BEFORE_PAUSE = 3
 _PAUSE_SECONDS = 30
+_OPTIONAL = ("temperature", "seed", "max_tokens", "max_completion_tokens")
+_ROOM_FOR_THE_LIMIT = "room for the limit"
+"""Stands among the rejected features for one request only, since a shorter prompt may leave that room."""
+_TOO_LONG = re.compile(
+    r"context[ _](?:length|size|window|limit)|too long|input token count|too many tokens", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,14 @@ class Request:
     messages: list[dict[str, Any]]
     options: dict[str, Any] = field(default_factory=dict)
     schema: dict[str, Any] | None = None
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(str(message.get("content") or "") for message in self.messages)
+
+
+def schema_format(schema: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "json_schema", "json_schema": {"name": "answer", "strict": True, "schema": schema}}
 
 
 class _Message(msgspec.Struct):
@@ -47,12 +62,42 @@ class _Tokens(msgspec.Struct):
     completion_tokens: int | None = None
 
 
-class _Response(msgspec.Struct):
-    choices: list[_Choice]
+class ChatResponse(msgspec.Struct):
+    choices: Annotated[list[_Choice], msgspec.Meta(min_length=1)]
     usage: _Tokens | None = None
 
+    def completion(self) -> Completion:
+        choice, tokens = self.choices[0], self.usage or _Tokens()
+        text = choice.message.refusal or choice.message.content or ""
+        if isinstance(text, list):
+            text = "".join(str(part.get("text", "")) for part in text if part.get("type") == "text")
+        return Completion(
+            text,
+            tokens.prompt_tokens or 0,
+            tokens.completion_tokens or 0,
+            refused=bool(choice.message.refusal) or choice.finish_reason == "content_filter",
+            cut_off=choice.finish_reason == "length",
+        )
 
-class HttpTransport:
+
+class _Breaker:
+    """Spares every remaining item its own time-outs and retries while the model is down."""
+
+    def __init__(self) -> None:
+        self._failures, self._last_failure, self._paused_until = 0, "", 0.0
+
+    def require_ready(self, request: Request) -> None:
+        if time.monotonic() < self._paused_until:
+            raise ModelError(f"not sent, after {self._failures} failures in a row: {self._last_failure}")
+
+    def _failed(self, cause: str, pause: float = _PAUSE_SECONDS) -> ModelError:
+        self._failures, self._last_failure = self._failures + 1, cause
+        if self._failures >= _FAILURES_BEFORE_PAUSE:
+            self._paused_until = time.monotonic() + pause
+        return ModelError(cause)
+
+
+class HttpTransport(_Breaker):
     """Chat completions. The SDK retries, with back-off and Retry-After; this learns what the server rejects."""
 
     def __init__(self, endpoint: Endpoint, timeout: float, retries: int) -> None:
@@ -60,6 +105,7 @@ class HttpTransport:
             import openai
         except ImportError:
             raise MissingExtraError("An LLM judge", "llm") from None
+        super().__init__()
         self._endpoint, self._timeout = endpoint, timeout
         not_for_others: dict[str, Any] = {"OpenAI-Organization": openai.Omit(), "OpenAI-Project": openai.Omit()}
         self._client = openai.OpenAI(
@@ -71,7 +117,6 @@ class HttpTransport:
             default_headers=None if endpoint.is_openai else not_for_others,
         )
         self._rejected: frozenset[str] = frozenset()
-        self._failures, self._last_failure, self._paused_until = 0, "", 0.0
 
     def send(self, request: Request) -> Completion:
         import openai
@@ -82,49 +127,35 @@ class HttpTransport:
             try:
                 raw = self._client.chat.completions.with_raw_response.create(**body)
             except openai.APIError as error:
-                if feature := _feature_to_drop(error, body):
-                    rejected |= {feature}
+                if features := _features_to_drop(error, body):
+                    rejected |= features
                     continue
                 raise self._failure(error) from None
             # Only a success proves that the feature was at fault, and not this one request.
-            self._rejected |= rejected
+            self._rejected |= rejected - {_ROOM_FOR_THE_LIMIT}
             self._failures = 0
             return self._completion(raw.content)
 
-    def require_ready(self) -> None:
-        """Spares every remaining item its own time-outs and retries while the server is down."""
-        if time.monotonic() < self._paused_until:
-            raise ModelError(f"not sent, after {self._failures} failures in a row: {self._last_failure}")
-
     def _body(self, request: Request, rejected: frozenset[str]) -> dict[str, Any]:
-        body = {name: value for name, value in request.options.items() if name not in rejected}
-        if "max_tokens" in rejected and "max_tokens" in request.options:
-            body["max_completion_tokens"] = request.options["max_tokens"]
+        body = dict(request.options)
+        if _ROOM_FOR_THE_LIMIT in rejected:
+            body.pop("max_tokens", None)
+        if "max_tokens" in rejected and "max_tokens" in body:
+            body["max_completion_tokens"] = body["max_tokens"]
+        body = {name: value for name, value in body.items() if name not in rejected}
         if request.schema and "json_schema" not in rejected:
-            described = {"name": "answer", "strict": True, "schema": request.schema}
-            body["response_format"] = {"type": "json_schema", "json_schema": described}
+            body["response_format"] = schema_format(request.schema)
         elif request.schema and "json_object" not in rejected:
             body["response_format"] = {"type": "json_object"}
         return body | {"model": self._endpoint.model, "messages": request.messages}
 
     def _completion(self, content: bytes) -> Completion:
         try:
-            response = msgspec.json.decode(content, type=_Response)
-            choice = response.choices[0]
-        except (msgspec.DecodeError, ValueError, IndexError):
+            reply = msgspec.json.decode(content, type=ChatResponse).completion()
+        except (msgspec.DecodeError, ValueError):
             shown = excerpt(self._endpoint.redact(content.decode(errors="replace")))
             raise ModelError(f"{self._endpoint.host} did not answer with a chat completion: {shown}") from None
-        text = choice.message.refusal or choice.message.content or ""
-        if isinstance(text, list):
-            text = "".join(str(part.get("text", "")) for part in text if part.get("type") == "text")
-        tokens = response.usage or _Tokens()
-        return Completion(
-            self._endpoint.redact(text),
-            tokens.prompt_tokens or 0,
-            tokens.completion_tokens or 0,
-            refused=bool(choice.message.refusal) or choice.finish_reason == "content_filter",
-            cut_off=choice.finish_reason == "length",
-        )
+        return replace(reply, text=self._endpoint.redact(reply.text))
 
     def _failure(self, error: Exception) -> ModelError:
         import openai
@@ -142,44 +173,43 @@ class HttpTransport:
             detail = body.get("message", body) if isinstance(body, dict) else body
             cause = f"{endpoint.host} answered HTTP {status}: {excerpt(endpoint.redact(str(detail or 'no detail')))}"
         if status not in (400, 413, 422):
-            self._failures, self._last_failure = self._failures + 1, cause
-            if self._failures >= _FAILURES_BEFORE_PAUSE:
-                self._paused_until = time.monotonic() + _PAUSE_SECONDS
-        return ModelError(cause)
+            return self._failed(cause)
+        return ContextError(cause) if status == 413 or _TOO_LONG.search(str(error)) else ModelError(cause)
 
 
-def _feature_to_drop(error: Exception, body: dict[str, Any]) -> str | None:
+def _features_to_drop(error: Exception, body: dict[str, Any]) -> set[str]:
     status, complaint = getattr(error, "status_code", None), str(error).lower()
     if status not in (400, 422, 500, 501):
-        return None
-    for option in ("temperature", "seed", "max_tokens"):
-        if option in body and option in complaint and "support" in complaint:
-            return option
-    names_the_format = "response_format" in complaint or "schema" in complaint
-    too_long = "context" in complaint or "too long" in complaint
-    if "response_format" in body and (names_the_format or (status < 500 and not too_long)):
-        return str(body["response_format"]["type"])
-    return None
+        return set()
+    if _TOO_LONG.search(complaint):
+        # Some servers count the limit on the reply against the context, whether or not it would be reached.
+        return {_ROOM_FOR_THE_LIMIT} if body.keys() & {"max_tokens", "max_completion_tokens"} else set()
+    named = {option for option in _OPTIONAL if option in body and option in complaint}
+    if named and (status < 500 or "support" in complaint):
+        return named
+    if "response_format" in body and (status < 500 or "response_format" in complaint or "schema" in complaint):
+        return {str(body["response_format"]["type"])}
+    return set()
 
 
-class FunctionTransport:
+class FunctionTransport(_Breaker):
     """A function, sync or async, from a prompt to the reply: text, a dict, or an object with `content` or `text`."""
 
     def __init__(self, function: ModelFunction, timeout: float) -> None:
+        super().__init__()
         self._function, self._timeout = function, timeout
 
-    def require_ready(self) -> None:
-        """A function is always ready."""
-
     def send(self, request: Request) -> Completion:
-        prompt = "\n\n".join(str(message.get("content") or "") for message in request.messages)
         outcome: Future[Any] = Future()
         # A thread of its own, because a function that hangs cannot be stopped, only left behind.
-        threading.Thread(target=self._call, args=(prompt, callers_loop.get(), outcome), daemon=True).start()
+        threading.Thread(target=self._call, args=(request.text, callers_loop.get(), outcome), daemon=True).start()
         try:
             error = outcome.exception(self._timeout)
         except TimeoutError:
-            raise ModelError(f"the model function timed out after {self._timeout:g} s") from None
+            cause = f"the model function timed out after {self._timeout:g} s"
+            # Each further try costs a whole time-out, and leaves a thread behind.
+            raise self._failed(cause, max(_PAUSE_SECONDS, 10 * self._timeout)) from None
+        self._failures = 0
         if error:
             raise ModelError(f"the model function raised {type(error).__name__}: {excerpt(str(error))}") from error
         reply = outcome.result()
@@ -199,9 +229,9 @@ class FunctionTransport:
                 work = self._awaited(reply)
                 reply = asyncio.run_coroutine_threadsafe(work, loop).result() if loop else asyncio.run(work)
             outcome.set_result(reply)
-        except Exception as error:
+        except BaseException as error:
             outcome.set_exception(error)
 
-    @staticmethod
-    async def _awaited(reply: Awaitable[Any]) -> Any:
-        return await reply
+    async def _awaited(self, reply: Awaitable[Any]) -> Any:
+        """Cancelled once nobody waits for it."""
+        return await asyncio.wait_for(reply, self._timeout + 1)

@@ -20,7 +20,7 @@ SEVERITIES = ("error", "warning", "note")
 # Reasons can quote the input, so a long scan could otherwise collect them without end.
 MAX_REASONS = 1000
 REASONS_SHOWN = 5
-JUDGE_COUNTS = ("claims", "calls", "cached", "input_tokens", "output_tokens")
+JUDGE_COUNTS = ("claims", "read", "skipped", "calls", "cached", "input_tokens", "output_tokens")
 
 
 @dataclass
@@ -123,7 +123,10 @@ class Totals:
             f", {counted(used['calls'], 'call')}, {used['cached']:,} more from the cache, "
             f"{used['input_tokens']:,} tokens in and {used['output_tokens']:,} out"
         )
-        line = f"Judge {name}: {counted(used['claims'], 'claim')}{cost if used['calls'] or used['cached'] else ''}"
+        reads_turns = "read" in used or "claims" not in used
+        work = f"read {counted(used['read'], 'conversation')}" if reads_turns else counted(used["claims"], "claim")
+        work += f" and skipped {used['skipped']:,}" if used["skipped"] else ""
+        line = f"Judge {name}: {work}{cost if used['calls'] or used['cached'] else ''}"
         return printable(f"{line}{self.known_answers.get(name, '')}.")
 
     def _rules(self, style: Style) -> list[str]:

@@ -8,6 +8,7 @@ import typer
 from groundtrace.cli.check_options import CheckOptions, FailOn, Output
 from groundtrace.cli.console import Colour, ColourOption
 from groundtrace.cli.dimensions import DimensionOption
+from groundtrace.cli.judge_options import ContextTokensOption, SampleOption, Scope, ScopeOption
 
 
 def command(
@@ -37,10 +38,19 @@ def command(
     ] = None,
     dimension: DimensionOption = None,
     judge: Annotated[
-        str | None, typer.Option(metavar="local|MODEL", help="Have a model judge what the rules could not settle.")
+        str | None, typer.Option(metavar="local|MODEL", help="Have a model read the conversations too.")
     ] = None,
     judge_url: Annotated[
         str | None, typer.Option(metavar="URL", help="An OpenAI-compatible endpoint for the judge.")
+    ] = None,
+    judge_scope: ScopeOption = Scope.ALL,
+    judge_sample: SampleOption = 1.0,
+    judge_context_tokens: ContextTokensOption = None,
+    judge_dry_run: Annotated[
+        bool, typer.Option("--judge-dry-run", help="Print the calls and tokens that the judge would take, and stop.")
+    ] = False,
+    judge_replies: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="A batch's output for `judge export`. May be repeated.")
     ] = None,
     judge_max_calls: Annotated[
         int | None,
