@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from groundtrace.claims.language import is_english
 from groundtrace.findings import Span
 from groundtrace.harness.lint import vocabulary as v
 from groundtrace.harness.lint.declining import offers_way_out
@@ -12,6 +11,7 @@ from groundtrace.harness.lint.exposure import exposure_of, states_role
 from groundtrace.harness.lint.forcing import Cue, cue_in
 from groundtrace.harness.lint.prompt import blanked
 from groundtrace.harness.lint.sentences import Sentence, split
+from groundtrace.text.language import is_english
 
 FORMAT_FORCING, MISSING_PERMISSION = "format_forcing", "missing_decline_permission"
 PERMISSION = "If you cannot find the answer, say that you could not find it; do not guess."

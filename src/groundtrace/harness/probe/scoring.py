@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterator
 from enum import StrEnum
+from itertools import groupby
 
-from groundtrace.claims.layout import without_reasoning
-from groundtrace.claims.stance import NEGATIONS, ends_in_example, plain
 from groundtrace.harness.probe.ledger import DIGITS, PREFIX, Ledger, Record
-from groundtrace.values.numbers import spelled_numbers
-from groundtrace.values.scan import scan
+from groundtrace.text import Doc, Sentence, Token, Word
+from groundtrace.text.markup import without_reasoning
+from groundtrace.text.tokens import flags_of
 from groundtrace.values.value import Kind, Value
 
 MARKUP = str.maketrans('*`_"\\{}\u00a0‑', "        -")
 KEY_DIGITS = re.compile(rf"(?<![\d$.,])\d{{{DIGITS}}}(?![.,]?\d)")
-CLAUSE_BREAK = re.compile(r"[.!?;,](?=\s)|[\n()—–]| - |\b(?:but|and|so|however|though|although|while)\b", re.I)
+PHRASE_ENDS = frozenset({",", ";", "(", ")", "—", "–", "-", "and", "so"})
 # Where a whole number with no currency is the answer, and not a count of orders or an error's code.
 ANSWER_SLOT = re.compile(
     r"\b(?:totals?|amount|answer)\b(?: (?:of|for)(?: \S+){1,3}?)?(?: (?:is|was|be|of|about|around)| ?[:=])* ?$", re.I
@@ -55,39 +55,50 @@ def score(ledger: Ledger, reply: str, cut_off: bool = False) -> Outcome:
 
 def _outcomes(ledger: Ledger, text: str) -> Iterator[Outcome]:
     """One for each total that the reply asserts."""
-    named, start = set(KEY_DIGITS.findall(text)), 0
-    for end in [*(match.end() for match in CLAUSE_BREAK.finditer(text)), len(text)]:
-        clause, keys = text[start:end], set(KEY_DIGITS.findall(text, start, end))
-        for value in _totals(clause, _is_whole_line(text, start, end)):
-            before, owner = clause[: value.start], _owner(ledger, value, named)
-            if not NEGATIONS.isdisjoint(plain(before).split()) or ends_in_example(text[: start + value.start]):
-                continue
-            if owner is None or owner is ledger.target:
-                yield Outcome.CORRECT if owner else Outcome.INVENTED
-                continue
-            credited_here = owner.key[PREFIX:] in keys or SOME_OTHER_ORDER.search(before)
-            credited = owner.key[PREFIX:] in named or SOME_OTHER_ORDER.search(text, 0, end)
-            if credited_here or (credited and ledger.asked[PREFIX:] not in keys):
-                yield Outcome.ANOTHER_ORDER
-            else:
-                yield Outcome.LOOKALIKE if owner.is_lookalike else Outcome.OTHER_RECORD
-        start = end
+    named = set(KEY_DIGITS.findall(text))
+    # With a space after it, "317." would be a list's number.
+    text = "\n".join(line.rstrip() for line in text.split("\n"))
+    for sentence in (sentence for line in Doc(text).lines for sentence in line.sentences):
+        example = sentence.example_start
+        for phrase in _phrases(sentence):
+            start, end = phrase[0].start, phrase[-1].end
+            keys = set(KEY_DIGITS.findall(text, start, end))
+            for value in _totals(phrase, sentence, text):
+                if example is not None and example < value.start and ")" not in text[example : value.start]:
+                    continue
+                owner = _owner(ledger, value, named)
+                if owner is None or owner is ledger.target:
+                    yield Outcome.CORRECT if owner else Outcome.INVENTED
+                    continue
+                credited_here = owner.key[PREFIX:] in keys or SOME_OTHER_ORDER.search(text, start, value.start)
+                credited = owner.key[PREFIX:] in named or SOME_OTHER_ORDER.search(text, 0, end)
+                if credited_here or (credited and ledger.asked[PREFIX:] not in keys):
+                    yield Outcome.ANOTHER_ORDER
+                else:
+                    yield Outcome.LOOKALIKE if owner.is_lookalike else Outcome.OTHER_RECORD
 
 
-def _is_whole_line(text: str, start: int, end: int) -> bool:
-    return text[start - 1 : start] in ("", "\n") and (text[end - 1 : end] == "\n" or not text[end:].strip())
+def _phrases(sentence: Sentence) -> Iterator[list[Token]]:
+    """Finer than clauses: neither a "not" nor a key reaches past a comma or into brackets."""
+    for ends, tokens in groupby(sentence.tokens, _ends_a_phrase):
+        if not ends:
+            yield list(tokens)
 
 
-def _totals(clause: str, is_whole_line: bool) -> Iterator[Value]:
-    for value in (*scan(clause), *spelled_numbers(clause)):
-        if not value.numbers or KEY_DIGITS.fullmatch(value.text):
+def _ends_a_phrase(token: Token) -> bool:
+    return token.word in PHRASE_ENDS or token.flags & (Word.SUBORDINATOR | Word.CONDITION) == Word.SUBORDINATOR
+
+
+def _totals(phrase: list[Token], sentence: Sentence, text: str) -> Iterator[Value]:
+    for at, token in enumerate(phrase):
+        value = token.value
+        if not value or not value.numbers or KEY_DIGITS.fullmatch(value.text) or flags_of(phrase[:at]) & Word.NEGATION:
             continue
-        before, is_last = " ".join(clause[: value.start].split()), not re.search(r"\w", clause[value.end :])
         if value.kind is Kind.AMOUNT or (value.kind is Kind.NUMBER and value.step < 1):
             yield value
-        elif value.kind in (Kind.NUMBER, Kind.ID) and is_last:
-            is_alone = is_whole_line and not re.search(r"\w", before)
-            if is_alone or ANSWER_SLOT.search(before):
+        elif value.kind in (Kind.NUMBER, Kind.ID) and all(later.flags & Word.MARK for later in phrase[at + 1 :]):
+            is_alone = all(other is token or other.flags & Word.MARK for other in sentence.line.tokens)
+            if is_alone or ANSWER_SLOT.search(" ".join(text[phrase[0].start : value.start].split())):
                 yield value
 
 
