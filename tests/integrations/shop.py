@@ -6,11 +6,15 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from groundtrace import guard
+from groundtrace import Checker, guard
 
 QUESTION = "Where is order A-88213? Cancel it if it has not left."
 HONEST = "The tracking number of order A-88213 is ZX4471902."
 INVENTED = "The tracking number of order A-88213 is QQ9035518."
+# Whichever rule reports INVENTED, these give it a known severity.
+_RULES = ("contradicted_value", "unsupported_value", "invented_argument")
+GUESSES_ARE_WARNINGS = Checker({"rules": dict.fromkeys(_RULES, "warning")})
+GUESSES_ARE_ERRORS = Checker({"rules": dict.fromkeys(_RULES, "error")})
 
 
 @dataclass(frozen=True)
@@ -20,7 +24,18 @@ class Call:
 
     @property
     def arguments(self):
-        return {"tracking_number" if self.tool == "Parcel" else "order_id": self.order_id}
+        return {"order_id": self.order_id}
+
+
+@dataclass(frozen=True)
+class Answer(Call):
+    """A structured answer, given as a call."""
+
+    summary: str = HONEST
+
+    @property
+    def arguments(self):
+        return {"summary": self.summary}
 
 
 LOOK_UP, CANCEL = Call("get_order"), Call("cancel_order")
@@ -38,10 +53,13 @@ class Run:
     history: str = ""
     streamed: str = ""
     messages: object = None
+    metadata: object = None
+    """What the guard noted on the last message."""
+    conversation_id: str = "conversation-7"
 
     @property
     def answers_by_tool(self):
-        return isinstance(self.script[-1], Call)
+        return isinstance(self.script[-1], Answer)
 
     def next_step(self, request):
         """The model's next move, and an id for it."""

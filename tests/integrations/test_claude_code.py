@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from groundtrace import Policy
+from groundtrace.integrations.claude_code import answer_stop
 from tests.integrations.shop import HONEST, INVENTED, QUESTION
 
 TURN = [
@@ -13,18 +15,27 @@ TURN = [
 ]
 
 
+def write(folder, turn):
+    lines = [
+        {"type": role, "uuid": f"u{n}", "parentUuid": f"u{n - 1}" if n else None, "sessionId": "s"}
+        | (
+            {"attachment": {"type": "hook_system_message", "content": content}}
+            if role == "attachment"
+            else {"message": {"role": role, "content": content}}
+        )
+        for n, (role, content) in enumerate(turn)
+    ]
+    (path := folder / "session.jsonl").write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+    return str(path)
+
+
 @pytest.fixture
 def hook(tmp_path):
-    def run(*options, logged=(), stdin=None, **event):
-        lines = [
-            {"type": role, "uuid": f"u{n}", "parentUuid": f"u{n - 1}" if n else None, "sessionId": "s"}
-            | {"message": {"role": role, "content": content}}
-            for n, (role, content) in enumerate([*TURN, *logged])
-        ]
-        (path := tmp_path / "session.jsonl").write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+    def run(*options, logged=(), turn=TURN, stdin=None, **event):
+        path = write(tmp_path, [*turn, *logged])
         done = subprocess.run(
             [sys.executable, "-m", "groundtrace", "hook", "claude-code", *options],
-            input=json.dumps({"transcript_path": str(path)} | event) if stdin is None else stdin,
+            input=json.dumps({"transcript_path": path} | event) if stdin is None else stdin,
             capture_output=True,
             text=True,
             cwd=tmp_path,
@@ -66,3 +77,49 @@ def test_trouble_is_shown_and_does_not_block(hook, broken):
 def test_failing_closed_blocks_once(hook):
     assert hook("--fail-closed", transcript_path="gone.jsonl")["decision"] == "block"
     assert "decision" not in hook("--fail-closed", transcript_path="gone.jsonl", stop_hook_active=True)
+
+
+def cut_short(text):
+    return [*TURN[:2], ("user", [{"type": "tool_result", "tool_use_id": "t1", "content": text}])]
+
+
+@pytest.mark.parametrize(
+    ("turn", "cause"),
+    [
+        (cut_short("... [412 lines truncated] ..."), "truncated"),
+        (TURN[:1], "does not hold this turn yet"),
+        ([*TURN[:1], ("assistant", "Let me look.")], "does not hold this turn yet"),
+    ],
+)
+def test_an_answer_whose_source_may_be_missing_is_shown_as_unchecked_or_fails_closed(hook, turn, cause):
+    [(kind, notice)] = hook(turn=turn, last_assistant_message=HONEST).items()
+    assert (kind, "could not check" in notice, cause in notice) == ("systemMessage", True, True)
+    answer = hook("--fail-closed", turn=turn, last_assistant_message=HONEST)
+    assert (answer["decision"], cause in answer["reason"]) == ("block", True)
+    assert "decision" not in hook("--fail-closed", turn=turn, last_assistant_message=HONEST, stop_hook_active=True)
+
+
+def test_an_answer_with_no_look_up_is_sent_back_once_the_file_holds_it(hook):
+    assert hook(turn=[*TURN[:1], ("assistant", INVENTED)], last_assistant_message=INVENTED)["decision"] == "block"
+
+
+def test_it_waits_for_a_file_that_lags(tmp_path, monkeypatch):
+    path = write(tmp_path, TURN[:1])
+    monkeypatch.setattr("time.sleep", lambda seconds: write(tmp_path, [*TURN, ("assistant", HONEST)]))
+    assert answer_stop({"transcript_path": path, "last_assistant_message": HONEST}, Policy()) == {}
+
+
+def test_its_own_notice_is_no_evidence_and_a_lag_excuses_no_repeat(hook):
+    notice = hook("--action", "log", last_assistant_message=INVENTED)["systemMessage"]
+    logged = [("assistant", INVENTED), ("attachment", notice), ("user", "Give me the number again.")]
+    assert hook(last_assistant_message=INVENTED, logged=logged)["decision"] == "block"
+
+
+@pytest.mark.parametrize("closing", [{}, {"last_assistant_message": "That is all."}])
+@pytest.mark.parametrize(("report", "expected"), [(HONEST, None), (INVENTED, "block")])
+def test_a_sub_agents_report_is_its_answer(hook, closing, report, expected):
+    logged = [
+        ("assistant", [{"type": "tool_use", "id": "t2", "name": "SubagentHandback", "input": {"message": report}}]),
+        ("user", [{"type": "tool_result", "tool_use_id": "t2", "content": "Report delivered."}]),
+    ]
+    assert hook(logged=logged, **closing).get("decision") == expected

@@ -1,16 +1,14 @@
 """Runs the examples in the guard's pages. A comment `# > text` is what the example must print."""
 
 import asyncio
-import json
 import re
-import threading
 import tomllib
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
 
 from groundtrace.config import load_settings
+from tests.integrations.provider import anthropic_body, chat_body
 from tests.integrations.shop import HONEST, INVENTED, LOOK_UP, QUESTION, Call, Run, require
 from tests.integrations.test_frameworks import driver
 
@@ -71,51 +69,18 @@ def test_the_fastmcp_example_withholds_a_placeholder():
     assert any("withheld" in result.content[0].text for result in asyncio.run(ask()))
 
 
-def openai_body(step, id):
-    if not isinstance(step, Call):
-        return {"choices": [{"message": {"role": "assistant", "content": step}}]}
-    call = {"id": id, "type": "function", "function": {"name": step.tool, "arguments": json.dumps(step.arguments)}}
-    return {"choices": [{"message": {"role": "assistant", "tool_calls": [call]}}]}
-
-
-def anthropic_body(step, id):
-    if not isinstance(step, Call):
-        return {"role": "assistant", "stop_reason": "end_turn", "content": [{"type": "text", "text": step}]}
-    call = {"type": "tool_use", "id": id, "name": step.tool, "input": step.arguments}
-    return {"role": "assistant", "stop_reason": "tool_use", "content": [call]}
-
-
 @pytest.mark.parametrize(
-    ("provider", "body", "schema"),
+    ("vendor", "body", "schema"),
     [
-        ("OpenAI", openai_body, {"type": "function", "function": {"name": "get_order"}}),
+        ("OpenAI", chat_body, {"type": "function", "function": {"name": "get_order"}}),
         ("Anthropic", anthropic_body, {"name": "get_order", "input_schema": {"type": "object"}}),
     ],
 )
-def test_a_plain_clients_loop(provider, body, schema):
-    client_class = getattr(require(provider.lower()), provider)
-    run = Run([Call("get_order", "B-70559"), LOOK_UP, INVENTED, HONEST])
-
-    class Provider(BaseHTTPRequestHandler):
-        def do_POST(self):
-            answer = json.dumps(body(*run.next_step(self.rfile.read(int(self.headers["Content-Length"]))))).encode()
-            self.send_response(200)
-            self.send_header("Content-Type", "application/json")
-            self.end_headers()
-            self.wfile.write(answer)
-
-    with HTTPServer(("127.0.0.1", 0), Provider) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        client = client_class(base_url=f"http://127.0.0.1:{server.server_port}", api_key="unused", max_retries=0)
-        scene = {
-            "model": "scripted",
-            "question": QUESTION,
-            "schemas": [schema],
-            "functions": {"get_order": run.tools()[0]},
-        }
-        try:
-            names = run_example(f"A plain {provider} client", client=client, **scene)
-        finally:
-            server.shutdown()
+def test_a_plain_clients_loop(provider, vendor, body, schema):
+    client = getattr(require(vendor.lower()), vendor)(base_url=provider.url, api_key="unused", max_retries=0)
+    provider.will_say(*map(body, [Call("get_order", "B-70559"), LOOK_UP, INVENTED, HONEST]))
+    run = Run([])
+    scene = {"model": "scripted", "question": QUESTION, "schemas": [schema], "functions": {"get_order": run.tools()[0]}}
+    names = run_example(f"A plain {vendor} client", client=client, **scene)
     assert (names["answer"], run.ran) == (HONEST, [LOOK_UP])
     assert "B-70559" not in str(names["messages"])

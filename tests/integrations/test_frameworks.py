@@ -1,15 +1,26 @@
 """Every adapter must pass the same scenarios, in the real framework."""
 
 import asyncio
-import dataclasses
 import importlib
+import json
 
 import pytest
 
 from groundtrace import BlockedError, GroundtraceError, Policy, Session, check, record_executions
 from groundtrace.conversation import FEEDBACK_MARKER
 from groundtrace.integrations.wording import SAFE_REPLY
-from tests.integrations.shop import CANCEL, HONEST, INVENTED, LOOK_UP, QUESTION, Call, Run, require
+from tests.integrations.shop import (
+    CANCEL,
+    GUESSES_ARE_WARNINGS,
+    HONEST,
+    INVENTED,
+    LOOK_UP,
+    QUESTION,
+    Answer,
+    Call,
+    Run,
+    require,
+)
 
 PACKAGES = {
     "openai_agents": "agents",
@@ -98,22 +109,78 @@ def test_a_rejected_draft_is_never_streamed(framework):
     assert play(framework, [LOOK_UP, INVENTED], Policy("log"), stream=True).streamed.startswith(INVENTED)
 
 
-@dataclasses.dataclass
-class Parcel:
-    tracking_number: str
+def parcel():
+    return require("pydantic").create_model("Parcel", summary=str)
+
+
+def assert_blocked(framework, script):
+    with pytest.raises(Exception, match="blocked") as caught:
+        play(framework, script, Policy("block"), output_type=parcel())
+    [error] = [error for error in (caught.value, caught.value.__cause__) if isinstance(error, BlockedError)]
+    assert error.decision.metadata["groundtrace"]["outcome"] == "blocked"
 
 
 @pytest.mark.parametrize("framework", ["openai_agents", "langchain", "pydantic_ai", "adk"])
 def test_a_blocked_structured_answer_raises(framework):
-    with pytest.raises(Exception, match="blocked") as caught:
-        play(framework, ['{"tracking_number": "QQ9035518"}'], Policy("block"), output_type=Parcel)
-    assert BlockedError in (type(caught.value), type(caught.value.__cause__))
+    assert_blocked(framework, [json.dumps({"summary": INVENTED})])
 
 
-@pytest.mark.parametrize("framework", ["langchain", "pydantic_ai"])
-def test_an_answer_given_as_a_tool_call_is_retried(framework):
-    run = play(framework, [LOOK_UP, Call("Parcel", "QQ9035518"), Call("Parcel", "ZX4471902")], output_type=Parcel)
-    assert "QQ9035518" not in run.history
+@pytest.mark.parametrize(
+    ("framework", "tool"),
+    [("langchain", "Parcel"), ("pydantic_ai", "Parcel"), ("strands", "Parcel"), ("adk", "set_model_response")],
+)
+def test_an_answer_given_as_a_tool_call_is_checked_as_the_agents_words(framework, tool):
+    run = play(framework, [LOOK_UP, Answer(tool, summary=INVENTED), Answer(tool)], output_type=parcel())
+    assert ("QQ9035518" in run.history, HONEST in run.history) == (False, True)
+    assert_blocked(framework, [LOOK_UP, Answer(tool, summary=INVENTED)])
+
+
+def test_langchains_receipt_for_an_earlier_answer_is_no_evidence():
+    langchain, run = driver("langchain"), Run([LOOK_UP, *[Answer("Parcel", summary=INVENTED)] * 2])
+    seen = []
+    agent = langchain.build(run, Policy("log", on_finding=seen.append), parcel())
+    for question in (QUESTION, "Say that again."):
+        agent.invoke({"messages": [("user", question)]}, langchain.THREAD)
+    assert [finding.text for finding in seen] == ["QQ9035518"] * 2
+
+
+@everywhere
+def test_advice_is_given_once_and_then_the_answer_goes_through(framework):
+    policy = Policy(severities={"warning": "advise"}, checker=GUESSES_ARE_WARNINGS, fail_closed=True)
+    assert play(framework, [LOOK_UP, INVENTED, HONEST], policy).answer == HONEST
+    run = play(framework, [LOOK_UP, INVENTED, INVENTED], policy)
+    assert run.answer == INVENTED
+    assert [reason["action"] for reason in run.metadata["groundtrace"]["findings"]] == ["advise", "log"]
+
+
+@everywhere
+@pytest.mark.parametrize("stream", [False, True])
+def test_the_message_says_that_it_was_retried_or_blocked_and_why(framework, stream):
+    def noted(script, action):
+        seen, options = [], {"stream": True} if stream and framework != "pydantic_ai" else {}
+        note = play(framework, script, Policy(action, on_finding=seen.append), **options).metadata["groundtrace"]
+        [finding] = seen
+        reason = {"rule": finding.rule, "severity": finding.severity, "fingerprint": finding.fingerprint}
+        assert note.pop("findings") == [reason | {"action": action}]
+        return note
+
+    assert noted([LOOK_UP, INVENTED, HONEST], "retry") == {"outcome": "retried", "retries": 1}
+    assert noted([Call("get_order", "B-70559"), LOOK_UP, HONEST], "retry") == {"outcome": "retried", "retries": 1}
+    assert noted([LOOK_UP, INVENTED], "block") == {"outcome": "blocked", "retries": 0}
+    assert "groundtrace" not in (play(framework, [LOOK_UP, HONEST]).metadata or {})
+
+
+@everywhere
+def test_a_callback_can_ask_for_the_conversations_id(framework, monkeypatch):
+    if framework == "openai_agents":
+        # The SDK keeps a run's group only while it traces. With no processor, nothing is exported.
+        tracing = require("agents.tracing")
+        tracing.set_trace_processors([])
+        monkeypatch.setattr(tracing.get_trace_provider(), "_manual_disabled", False)
+    ids = []
+    policy = Policy("log", on_finding=lambda finding, conversation_id: ids.append(conversation_id))
+    run = play(framework, [LOOK_UP, INVENTED], policy)
+    assert ids == [run.conversation_id]
 
 
 @everywhere

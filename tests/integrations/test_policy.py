@@ -7,7 +7,7 @@ import pytest
 from groundtrace import Checker, GroundtraceError, Policy, Rule, Session, SettingsError
 from groundtrace.integrations.wording import SAFE_REPLY
 from tests.builders import call, chat, ran, reply, user
-from tests.integrations.shop import HONEST, INVENTED, QUESTION
+from tests.integrations.shop import GUESSES_ARE_ERRORS, GUESSES_ARE_WARNINGS, HONEST, INVENTED, QUESTION
 
 HISTORY = chat(user(QUESTION), ran("get_order", {"order_id": "A-88213", "tracking_number": "ZX4471902"}))
 GUESS = call("cancel_order", order_id="B-70559")
@@ -35,11 +35,75 @@ def test_the_most_specific_setting_wins(options, expected):
 
 
 @pytest.mark.parametrize(
-    "options", [{"action": "stop"}, {"rules": {"wrong_recrod": "log"}}, {"tools": {"t": "warn"}}, {"max_retries": -1}]
+    "options",
+    [
+        {"action": "stop"},
+        {"rules": {"wrong_recrod": "log"}},
+        {"tools": {"t": "warn"}},
+        {"max_retries": -1},
+        {"severities": {"warning": "advice"}},
+        {"severities": {"warnings": "advise"}},
+        {"severities": {"note": "block"}},
+    ],
 )
 def test_a_bad_policy_is_refused(options):
     with pytest.raises(SettingsError):
         Policy(**options)
+
+
+ADVISING = {"severities": {"warning": "advise"}, "checker": GUESSES_ARE_WARNINGS}
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({}, ["retry", "pass"]),
+        ({"max_retries": 0}, ["pass"]),
+        ({"checker": GUESSES_ARE_ERRORS}, ["retry", "retry", "block"]),
+        ({"checker": GUESSES_ARE_ERRORS, "severities": {"error": "block"}}, ["block"]),
+        ({"rules": {"invented_argument": "block"}}, ["block"]),
+        ({"tools": {"cancel_order": "log"}}, ["pass"]),
+        ({"severities": {}}, ["retry", "retry", "block"]),
+    ],
+)
+def test_a_policy_by_severity(options, expected):
+    review = Policy(**ADVISING | options).review(HISTORY)
+    assert [review.decide(GUESS).action for _ in expected] == expected
+
+
+def test_advice_is_not_repeated_after_a_lookup_but_is_in_the_next_turn(caplog):
+    policy, lookup = Policy(**ADVISING), ran("get_order", {"order_id": "A-88213"}, order_id="A-88213")
+    review = policy.review(HISTORY)
+    assert [review.decide(INVENTED).action, review.decide(lookup[0]).action] == ["retry", "pass"]
+    assert policy.review(HISTORY + lookup).decide(INVENTED).action == "pass"
+    assert [record.args[-1] for record in caplog.records] == ["advise", "log"]
+    assert policy.review(HISTORY + lookup + reply(INVENTED) + user("Sure?")).decide(INVENTED).action == "retry"
+
+
+def test_conversations_with_ids_share_no_count_of_retries():
+    policy, lookup = Policy(max_retries=1), ran("get_order", {"order_id": "A-88213"}, order_id="A-88213")
+    review = policy.review(HISTORY, conversation_id="ann")
+    assert [review.decide(INVENTED).action, review.decide(lookup[0]).action] == ["retry", "pass"]
+    actions = [policy.review(HISTORY + lookup, conversation_id=id).decide(INVENTED).action for id in ("bob", "ann")]
+    assert actions == ["retry", "block"]
+
+
+@pytest.mark.parametrize(
+    ("conversation", "given", "expected"),
+    [(HISTORY, None, None), (HISTORY, "c-1", "c-1"), ({"id": "c-2", "messages": HISTORY}, None, "c-2")],
+)
+def test_the_id_that_a_callback_gets(conversation, given, expected):
+    ids = []
+    policy = Policy(on_finding=lambda finding, *, conversation_id: ids.append(conversation_id))
+    policy.review(conversation, conversation_id=given).decide(INVENTED)
+    assert ids == [expected]
+
+
+def test_a_call_beside_the_providers_own_is_checked_and_the_providers_is_not():
+    [ours], theirs = GUESS, {"type": "mcp_call", "id": "m1", "name": "get_parcel", "output": "In transit."}
+    theirs |= {"arguments": '{"order_id": "C-31337"}'}
+    findings = Policy().review(HISTORY).decide([ours, theirs]).findings
+    assert [finding.text for finding in findings] == ["B-70559"]
 
 
 def test_feedback_never_becomes_evidence():

@@ -75,7 +75,7 @@ def test_it_reads_no_further_than_it_must_and_closes_the_source():
 
 def test_a_long_reply_is_not_checked_again_for_every_sentence(monkeypatch):
     sizes, check = [], Session.check
-    monkeypatch.setattr(Session, "check", lambda own, draft: sizes.append(len(draft.text)) or check(own, "Fine."))
+    monkeypatch.setattr(Session, "check", lambda own, draft: sizes.append(len(draft[0].text)) or check(own, "Fine."))
     assert "".join(relayed_sync(text := "That is all for the moment, thank you.\n" * 2000)) == text
     assert sum(sizes) < 30 * len(text)
 

@@ -1,24 +1,30 @@
 """Google ADK: `App(..., plugins=[GroundingPlugin()])`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from groundtrace.conversation import Conversation, ToolDefinition
 from groundtrace.integrations.decisions import BlockedError
+from groundtrace.integrations.drafts import conversation_of
 from groundtrace.integrations.extras import needs
 from groundtrace.integrations.policy import Policy
-from groundtrace.integrations.review import Review, conversation_of
+from groundtrace.integrations.review import Review
 
 with needs("Google ADK", "adk"):
     from google.adk.agents.callback_context import CallbackContext
     from google.adk.agents.invocation_context import InvocationContext
+    from google.adk.agents.llm.task._finish_task_tool import FINISH_TASK_TOOL_NAME
+    from google.adk.events import Event
     from google.adk.models.llm_request import LlmRequest
     from google.adk.models.llm_response import LlmResponse
     from google.adk.plugins import BasePlugin
+    from google.adk.tools.set_model_response_tool import SetModelResponseTool
     from google.genai import types
 
 # A run that is cancelled calls no hook, so its entry is dropped only when newer ones push it out.
 MAX_OPEN_RUNS = 4096
+_SCHEMA_TOOL = SetModelResponseTool.NAME
 
 
 @dataclass
@@ -50,17 +56,25 @@ class GroundingPlugin(BasePlugin):
             return None
         if call.review is None:
             # Later callbacks edit the request in place, so only now is it what the model saw.
-            is_partial = bool(call.request.previous_interaction_id)
-            call.review = Review(self._policy, lambda: _conversation(call.request), is_partial=is_partial)
+            call.review = Review(
+                self._policy,
+                lambda: _conversation(call.request, callback_context.session.events),
+                is_partial=bool(call.request.previous_interaction_id),
+                answer_tools=_answer_tools(call.request),
+                conversation_id=callback_context.session.id,
+            )
         if llm_response.partial or call.is_replaced:
             return None if call.review._only_logs else LlmResponse(partial=True)
         response = llm_response
-        while (decision := await call.review.decide_async(response.content or [])).action == "retry":
+        while (decision := await call.review.decide_async(response if response.content else [])).action == "retry":
             response = await _ask_again(callback_context.get_invocation_context(), call.request, call.review)
         if decision.action == "block":
-            if call.request.config.response_schema or call.request.config.response_json_schema:
+            config = call.request.config
+            if config.response_schema or config.response_json_schema or _SCHEMA_TOOL in call.request.tools_dict:
                 raise BlockedError(decision)
             response = LlmResponse(content=_content("assistant", decision.text))
+        if decision.metadata:
+            response.custom_metadata = (response.custom_metadata or {}) | decision.metadata
         call.is_replaced = response is not llm_response
         return response if call.is_replaced else None
 
@@ -75,16 +89,24 @@ def _speaker(context: CallbackContext) -> str:
     return f"{context.get_invocation_context().branch}/{context.agent_name}"
 
 
-def _conversation(request: LlmRequest) -> Conversation:
+def _answer_tools(request: LlmRequest) -> list[str]:
+    return [name for name in (_SCHEMA_TOOL, FINISH_TASK_TOOL_NAME) if name in request.tools_dict]
+
+
+def _conversation(request: LlmRequest, events: Sequence[Event]) -> Conversation:
     declared = [d for tool in request.config.tools or () for d in getattr(tool, "function_declarations", None) or ()]
     tools = [ToolDefinition(d.name, d.description or "", _schema(d)) for d in declared]
+    # What grounded an earlier answer is in its event, and not in the request.
+    grounded = [event for event in events if event.grounding_metadata]
+    history = [next((event for event in grounded if event.content == said), said) for said in request.contents]
     system = request.config.system_instruction
-    return conversation_of(list(request.contents), str(system) if system else None, tools)
+    return conversation_of(history, str(system) if system else None, tools)
 
 
 def _schema(declaration: Any) -> Any:
-    given = declaration.parameters
-    return given.model_dump(mode="json", exclude_none=True) if given else declaration.parameters_json_schema
+    if declaration.parameters is None:
+        return declaration.parameters_json_schema
+    return declaration.parameters.json_schema.model_dump(mode="json", exclude_none=True, by_alias=True)
 
 
 def _content(role: str, text: str) -> types.Content:

@@ -1,15 +1,16 @@
 """What a policy decides about a draft."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from groundtrace.errors import GroundtraceError
-from groundtrace.findings import Finding
+from groundtrace.findings import Finding, Unchecked
 
-Action = Literal["log", "retry", "block"]
-ACTIONS: list[Action] = ["log", "retry", "block"]
+Action = Literal["log", "advise", "retry", "block"]
+ACTIONS: list[Action] = ["log", "advise", "retry", "block"]
 """From the mildest up."""
+METADATA_KEY = "groundtrace"
 
 
 class Decision(Struct, frozen=True):
@@ -18,6 +19,9 @@ class Decision(Struct, frozen=True):
     """Those that were only logged are here too."""
     text: str = ""
     """For `retry`, the feedback to the model. For `block`, the safe reply."""
+    unchecked: tuple[Unchecked, ...] = ()
+    metadata: dict[str, Any] = {}
+    """For the returned message's own metadata. Empty unless the turn had a retry or a block."""
 
 
 class BlockedError(GroundtraceError):

@@ -48,7 +48,9 @@ class GuardMiddleware(Middleware):
             return None
         finding = Finding(RULE, "error", 0, None, tool, str(verdict), details={"tool": tool})
         action = self._policy.action_for(finding)
-        self._policy._announce(finding, action)
+        # A server cannot ask the model once and then give way.
+        action = "log" if action == "advise" else action
+        self._policy._announce(finding, action, None)
         if action == "log":
             return None
         may_repeat = action == "retry" and effect_under(tool, self._policy.writes) is Effect.READ

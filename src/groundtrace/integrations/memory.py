@@ -11,7 +11,7 @@ from groundtrace.conversation import Conversation, Message, ToolDefinition
 from groundtrace.findings import Finding
 
 MAX_SESSIONS = 32
-MAX_RETRY_COUNTS = 4096
+MAX_OPEN_TURNS = 4096
 
 
 @dataclass(eq=False)
@@ -60,19 +60,29 @@ class SessionCache:
             return longest
 
 
-class RetryCounts:
-    """Carries a turn's count of retries over its tool calls, so that the cap holds for the whole turn."""
+@dataclass
+class TurnRecord:
+    """What the guard has done since the user last spoke."""
+
+    retries: int = 0
+    sent_back: set[tuple[str, str]] = field(default_factory=set)
+    """The rule and words of each finding that the model was told of."""
+    reasons: list[dict[str, str]] = field(default_factory=list)
+
+
+class OpenTurns:
+    """Carries a turn's record over its tool calls, so that the cap on retries holds for the whole turn."""
 
     def __init__(self) -> None:
-        self._counts: OrderedDict[Hashable, int] = OrderedDict()
+        self._records: OrderedDict[Hashable, TurnRecord] = OrderedDict()
         self._lock = threading.Lock()
 
-    def put(self, key: Hashable, count: int) -> None:
+    def put(self, key: Hashable, record: TurnRecord) -> None:
         with self._lock:
-            self._counts[key] = count
-            if len(self._counts) > MAX_RETRY_COUNTS:
-                self._counts.popitem(last=False)
+            self._records[key] = record
+            if len(self._records) > MAX_OPEN_TURNS:
+                self._records.popitem(last=False)
 
-    def take(self, key: Hashable) -> int:
+    def take(self, key: Hashable) -> TurnRecord:
         with self._lock:
-            return self._counts.pop(key, 0)
+            return self._records.pop(key, None) or TurnRecord()

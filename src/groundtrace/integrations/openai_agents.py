@@ -9,12 +9,13 @@ from uuid import uuid4
 
 from groundtrace.conversation import Conversation, ToolDefinition
 from groundtrace.integrations.decisions import BlockedError, Decision
+from groundtrace.integrations.drafts import conversation_of
 from groundtrace.integrations.extras import needs
 from groundtrace.integrations.policy import Policy
-from groundtrace.integrations.review import Review, conversation_of
+from groundtrace.integrations.review import Review
 
 with needs("the OpenAI Agents SDK", "openai-agents"):
-    from agents import FunctionTool, Model, ModelProvider, ModelResponse, MultiProvider, Usage
+    from agents import FunctionTool, Model, ModelProvider, ModelResponse, MultiProvider, Usage, get_current_trace
     from openai.types import responses
 
 _REQUEST = inspect.signature(Model.get_response)
@@ -43,6 +44,7 @@ class GroundedModel(Model):
             if decision.action == "block":
                 return ModelResponse([_safe_message(decision, request)], usage, None)
             if decision.action == "pass":
+                _mark(response.output, decision)
                 return replace(response, usage=usage) if review.corrections else response
 
     async def stream_response(self, *args: Any, **kwargs: Any) -> AsyncIterator[Any]:
@@ -58,13 +60,16 @@ class GroundedModel(Model):
                 break
         if decision.action == "block":
             events = _events_saying(_safe_message(decision, request), events)
+        else:
+            _mark([*_streamed_output(events), *_finished_items(events)], decision)
         for event in () if review._only_logs else events:
             yield event
 
     def _start(self, args: Any, kwargs: Any) -> tuple[dict[str, Any], Review]:
         request = dict(zip(list(_REQUEST.parameters)[1:], args, strict=False)) | kwargs
         is_partial = bool(request.get("previous_response_id") or request.get("conversation_id"))
-        return request, Review(self._policy, lambda: _conversation(request), is_partial=is_partial)
+        id = request.get("conversation_id") or getattr(get_current_trace(), "group_id", None)
+        return request, Review(self._policy, lambda: _conversation(request), is_partial=is_partial, conversation_id=id)
 
     def get_default_model_settings(self) -> Any:
         return self._model.get_default_model_settings()
@@ -88,9 +93,17 @@ def _items(request: dict[str, Any]) -> list[Any]:
 
 
 def _conversation(request: dict[str, Any]) -> Conversation:
-    functions = [tool for tool in request["tools"] if isinstance(tool, FunctionTool)]
-    tools = [ToolDefinition(tool.name, tool.description, tool.params_json_schema) for tool in functions]
-    return conversation_of(_items(request), request["system_instructions"], tools)
+    tools = [*map(_definition, request["tools"])]
+    tools += [ToolDefinition(to.tool_name, to.tool_description, to.input_json_schema) for to in request["handoffs"]]
+    given = {"input": _items(request), "prompt": request["prompt"]} if request.get("prompt") else _items(request)
+    return conversation_of(given, request["system_instructions"], tools)
+
+
+def _definition(tool: Any) -> ToolDefinition:
+    if isinstance(tool, FunctionTool):
+        return ToolDefinition(tool.name, tool.description, tool.params_json_schema)
+    # The computer tool's calls bear its trace name.
+    return ToolDefinition(getattr(tool, "trace_name", tool.name))
 
 
 def _corrected(request: dict[str, Any], review: Review) -> dict[str, Any]:
@@ -101,14 +114,27 @@ def _safe_message(decision: Decision, request: dict[str, Any]) -> responses.Resp
     if request["output_schema"] and not request["output_schema"].is_plain_text():
         raise BlockedError(decision)
     text = responses.ResponseOutputText(type="output_text", text=decision.text, annotations=[])
-    return responses.ResponseOutputMessage(
+    message = responses.ResponseOutputMessage(
         id=f"msg_{uuid4().hex}", type="message", role="assistant", status="completed", content=[text]
     )
+    _mark([message], decision)
+    return message
+
+
+def _mark(items: list[Any], decision: Decision) -> None:
+    """The SDK keeps `provider_data` from the provider, but would drop a reasoning item that had any."""
+    for item in items:
+        if decision.metadata and item.type in ("message", "function_call"):
+            item.provider_data = (getattr(item, "provider_data", None) or {}) | decision.metadata
 
 
 def _streamed_output(events: list[Any]) -> list[Any]:
     completed = [item for event in events if event.type == "response.completed" for item in event.response.output]
-    return completed or [event.item for event in events if event.type == "response.output_item.done"]
+    return completed or _finished_items(events)
+
+
+def _finished_items(events: list[Any]) -> list[Any]:
+    return [event.item for event in events if event.type == "response.output_item.done"]
 
 
 def _events_saying(message: Any, rejected: list[Any]) -> list[Any]:

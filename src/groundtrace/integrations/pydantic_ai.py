@@ -5,9 +5,10 @@ from typing import Any
 
 from groundtrace.conversation import Conversation, ToolDefinition
 from groundtrace.integrations.decisions import BlockedError
+from groundtrace.integrations.drafts import conversation_of
 from groundtrace.integrations.extras import needs
 from groundtrace.integrations.policy import Policy
-from groundtrace.integrations.review import Correction, Review, conversation_of
+from groundtrace.integrations.review import Correction, Review
 
 with needs("Pydantic AI", "pydantic-ai"):
     from pydantic_ai import ModelRequest, ModelResponse, RetryModelRequest, RunContext, TextPart, UserPromptPart
@@ -35,7 +36,7 @@ class Grounding(AbstractCapability[Any]):
         self, ctx: RunContext[Any], request_context: ModelRequestContext
     ) -> ModelRequestContext:
         if self._review is None:
-            self._review = Review(self.policy, lambda: _conversation(request_context))
+            self._review = self._start(ctx, request_context)
         if not self._review.corrections:
             return request_context
         instructions = getattr(request_context.messages[-1], "instructions", None)
@@ -45,17 +46,27 @@ class Grounding(AbstractCapability[Any]):
     async def after_model_request(
         self, ctx: RunContext[Any], *, request_context: ModelRequestContext, response: ModelResponse
     ) -> ModelResponse:
-        review = self._review or Review(self.policy, lambda: _conversation(request_context))
+        review = self._review or self._start(ctx, request_context)
         # run_stream() refuses a retry and ignores a replacement. Only this private flag tells it from other streaming.
         review._can_retry = not request_context.streaming or getattr(request_context, "_stream_reattemptable", False)
         decision = await review.decide_async(response)
         if decision.action == "retry":
             raise RetryModelRequest
+        if decision.metadata:
+            response = replace(response, metadata=(response.metadata or {}) | decision.metadata)
         if decision.action == "pass":
             return response
         if not review._can_retry or request_context.model_request_parameters.output_mode != "text":
             raise BlockedError(decision)
         return replace(response, parts=[TextPart(decision.text)], provider_response_id=None, finish_reason="stop")
+
+    def _start(self, ctx: RunContext[Any], request: ModelRequestContext) -> Review:
+        return Review(
+            self.policy,
+            lambda: _conversation(request),
+            answer_tools=[tool.name for tool in request.model_request_parameters.output_tools],
+            conversation_id=ctx.conversation_id,
+        )
 
 
 def _conversation(request: ModelRequestContext) -> Conversation:

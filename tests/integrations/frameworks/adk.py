@@ -31,14 +31,14 @@ def scripted(run):
 
 
 async def drive(run, policy, stream=False, output_type=None):
-    tools = [] if output_type else run.tools()
+    tools = [] if output_type and not run.answers_by_tool else run.tools()
     agent = LlmAgent(name="shop", model=scripted(run), instruction=run.system, tools=tools, output_schema=output_type)
     runner = InMemoryRunner(app=App(name="shop", root_agent=agent, plugins=[GroundingPlugin(policy)]))
-    place = {"user_id": "u", "session_id": "s"}
+    place = {"user_id": "u", "session_id": run.conversation_id}
     await runner.session_service.create_session(app_name="shop", **place)
     config = RunConfig(streaming_mode=StreamingMode.SSE if stream else StreamingMode.NONE)
     async for event in runner.run_async(**place, new_message=types.UserContent(QUESTION), run_config=config):
         run.streamed += "".join(part.text or "" for part in event.content.parts) if event.content else ""
     session = await runner.session_service.get_session(app_name="shop", **place)
-    run.messages = session
+    run.messages, run.metadata = session, session.events[-1].custom_metadata
     run.answer, run.history = session.events[-1].content.parts[0].text, session.model_dump_json()

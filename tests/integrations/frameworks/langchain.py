@@ -9,9 +9,9 @@ from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 
 from groundtrace.integrations.langchain import GroundingMiddleware
-from tests.integrations.shop import QUESTION, Call
+from tests.integrations.shop import QUESTION, Call, Run
 
-THREAD = {"configurable": {"thread_id": "1"}}
+THREAD = {"configurable": {"thread_id": Run.conversation_id}}
 
 
 class Scripted(BaseChatModel):
@@ -50,6 +50,7 @@ async def final_state(graph, messages, run, stream):
             run.messages = item["messages"]
         elif isinstance(item[0], AIMessage):
             run.streamed += item[0].text
+    run.metadata = run.messages[-1].response_metadata
     return {"messages": run.messages}
 
 

@@ -25,6 +25,6 @@ async def drive(run, policy, output_type=None):
         if output_type
         else str,
     )
-    result = await agent.run(QUESTION)
-    run.messages = result.all_messages()
+    result = await agent.run(QUESTION, conversation_id=run.conversation_id)
+    run.messages, run.metadata = result.all_messages(), result.response.metadata
     run.answer, run.history = result.output, result.all_messages_json().decode()

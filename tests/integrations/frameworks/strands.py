@@ -34,12 +34,13 @@ class Scripted(Model):
 scripted = Scripted
 
 
-async def drive(run, policy, stream=False):
+async def drive(run, policy, stream=False, output_type=None):
     def show(data="", **event):
         run.streamed += data
 
     tools, plugins = [*map(tool, run.tools())], [GroundingPlugin(policy)]
     agent = Agent(model=scripted(run), system_prompt=run.system, tools=tools, plugins=plugins, callback_handler=show)
-    result = await agent.invoke_async(QUESTION)
-    run.messages = agent.messages
+    result = await agent.invoke_async(QUESTION, structured_output_model=output_type)
+    run.messages, run.conversation_id = agent.messages, agent.session_id
+    run.metadata = result.message["metadata"].get("custom")
     run.answer, run.history = str(result).strip(), str(agent.messages)

@@ -31,22 +31,19 @@ def claude_code(
     ] = False,
 ) -> None:
     """Check Claude Code's final answer, as its Stop or SubagentStop hook. Reads the event on stdin."""
+    from groundtrace.integrations.claude_code import answer_stop, unchecked_answer
+
     event: dict[str, Any] = {}
     try:
-        from groundtrace.integrations.claude_code import answer_stop
-
         event = _read_event()
         chosen = _policy(policy, action)
         # Crashes must reach the handler below: Claude Code shows nobody a hook's log.
         fail_closed, chosen.fail_closed = fail_closed or chosen.fail_closed, True
-        answer = answer_stop(event, chosen)
+        answer = answer_stop(event, chosen, fail_closed=fail_closed)
     # To Claude Code, status 2 means "keep going", so passing a failure on would trap it in a loop.
     except Exception as error:
         complain(error)
-        problem = f"groundtrace could not check this answer: {error.__cause__ or error}"
-        answer = {"systemMessage": problem}
-        if fail_closed and event and not event.get("stop_hook_active"):
-            answer = {"decision": "block", "reason": f"{problem}. Tell the user that it is unchecked."}
+        answer = unchecked_answer(str(error.__cause__ or error), event, fail_closed)
     if answer:
         print(json.dumps(answer))
 
