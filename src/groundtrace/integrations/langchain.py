@@ -118,7 +118,7 @@ def _corrected(messages: Sequence[Any], review: Review) -> list[Any]:
 def _draft(response: ModelResponse[Any], review: Review) -> list[Any]:
     # A schema with no title gets a random name. LangChain's receipt for the answer gives it.
     review._answer_tools |= {receipt.name for receipt in response.result[1:] if receipt.name}
-    return response.result[:1]
+    return list(response.result[:1])
 
 
 def _answer(
