@@ -13,7 +13,7 @@ from groundtrace.formats.traces.steps import ModelStep, RetrievalStep, Step, Too
 from groundtrace.formats.traces.thread import Thread
 from groundtrace.formats.traces.tree import AGENT_KEYS, Tree
 
-_CONVERSATION_KEYS = (
+CONVERSATION_KEYS = (
     *("gen_ai.conversation.id", "session.id", "gcp.vertex.agent.session_id", "langfuse.session.id"),
     *("traceloop.association.properties.session_id", "traceloop.association.properties.thread_id"),
 )
@@ -28,7 +28,7 @@ def conversations_of(spans: Iterable[Span]) -> list[Conversation]:
     groups: dict[str, list[list[Span]]] = {}
     ordered = [sorted(trace.values(), key=lambda span: (span.start, span.end)) for trace in traces.values()]
     for trace in sorted(ordered, key=lambda trace: trace[0].start):
-        ids = (label(first(span.attributes, *_CONVERSATION_KEYS)) for span in trace)
+        ids = (label(first(span.attributes, *CONVERSATION_KEYS)) for span in trace)
         groups.setdefault(next(filter(None, ids), trace[0].trace_id or "trace"), []).append(trace)
     return [conversation for id, group in groups.items() for conversation in _conversations(id, group)]
 
