@@ -26,6 +26,7 @@ from tests.formats.writers import (
     openai_responses,
     pydantic_ai,
     sharegpt,
+    vercel,
 )
 
 # By the name of the test case: the name for `--format`, and the writer.
@@ -41,6 +42,7 @@ JSON_WRITERS = {
     "langchain dumpd": ("langchain", langchain_dumpd),
     "pydantic-ai": ("pydantic-ai", pydantic_ai),
     "adk": ("adk", adk),
+    "vercel": ("vercel", vercel),
     "sharegpt": ("sharegpt", sharegpt),
     "hermes": ("sharegpt", hermes),
     "atif": ("atif", atif),

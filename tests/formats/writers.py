@@ -219,3 +219,14 @@ def react():
         for _, a, result in CALLS
     )
     return f"Question: {QUESTION}\n{steps}Thought: Done.\nFinal Answer: {REPLY}\n"
+
+
+def vercel():
+    used = [
+        {"type": f"tool-{TOOL}", "toolCallId": id, "state": "output-available", "input": arguments, "output": result}
+        for id, arguments, result in CALLS
+    ]
+    return [
+        {"id": "1", "role": "user", "parts": [{"type": "text", "text": QUESTION}]},
+        {"id": "2", "role": "assistant", "parts": [*used, {"type": "step-start"}, {"type": "text", "text": REPLY}]},
+    ]

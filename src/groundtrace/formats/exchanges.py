@@ -3,13 +3,24 @@
 from collections.abc import Iterator
 from typing import Any
 
+from msgspec.structs import replace
+
 from groundtrace.conversation import Conversation, Message, ToolDefinition
 from groundtrace.errors import InputError
 from groundtrace.formats.base import Item, Record
 from groundtrace.formats.definitions import read_definitions
-from groundtrace.formats.gaps import HELD_ON_SERVER, missing
-from groundtrace.formats.messages import dialect_of, is_message, langchain, message_fields, read_many, read_placed
+from groundtrace.formats.gaps import HELD_ON_SERVER, RESULT_ON_SERVER, STORED_PROMPT, UNKNOWN_PART, missing
+from groundtrace.formats.messages import (
+    dialect_of,
+    has_messages,
+    is_message,
+    langchain,
+    message_fields,
+    read_many,
+    read_placed,
+)
 from groundtrace.formats.messages.parts import read_content
+from groundtrace.formats.messages.results import result
 from groundtrace.formats.metadata import document_metadata
 from groundtrace.formats.pieces import assemble, with_tool_names
 from groundtrace.formats.place import Place
@@ -23,6 +34,11 @@ _HISTORY_KEYS = (
 )
 _ID_KEYS = ("conversationid", "sessionid", "threadid")
 _REQUEST_KEYS = ("request", "requestbody", "body")
+# Gemini runs these itself, and the history that is sent back to it does not say when.
+_UNMARKED_TOOLS = {
+    *("googlesearch", "googlesearchretrieval", "googlemaps", "urlcontext", "filesearch", "retrieval"),
+    *("enterprisewebsearch", "parallelaisearch", "exaaisearch"),
+}
 _NO_REQUEST = "the request is not in the log"
 
 
@@ -33,7 +49,7 @@ def history_of(request: Fields) -> Any:
             value = unpacked(request[key])
             if isinstance(value, list | tuple) and value and isinstance(value[0], list) and not is_message(value[0]):
                 value = value[0] if len(value) == 1 else None  # LangChain logs a batch of one.
-            if isinstance(value, list | tuple) and any(map(is_message, value[:3])):
+            if isinstance(value, list | tuple) and has_messages(value):
                 return value
     prompt = first(request, "input", "contents")
     if prompt is not None and ("model" in request or "contents" in request) and "answer" not in request:
@@ -54,11 +70,28 @@ def read_request(request: Fields, place: Place) -> list[Message]:
     system = first(request, "system", "instructions", "systeminstruction", "systemprompt")
     system = system or dig(request.get("config"), "systeminstruction")
     messages = read_system(system, place)
-    if first(request, "previousresponseid", "cachedcontent") or _is_stored_conversation(request, history):
-        messages.append(missing(HELD_ON_SERVER, place.origin))
+    messages += held_on_server(request, place)
     if "events" in request and (state := _initial_state(request)):
         messages.append(Message("system", to_text(state), origin=place.origin))
-    return messages + read_many(history, place)
+    turns = read_many(history, place)
+    if "contents" in request and any(not _UNMARKED_TOOLS.isdisjoint(fields(tool)) for tool in _listed_tools(request)):
+        searched = missing(RESULT_ON_SERVER, place.origin)
+        turns = [one for turn in turns for one in ([searched, turn] if turn.role == "assistant" else [turn])]
+    return messages + turns
+
+
+def held_on_server(request: Fields, place: Place) -> list[Message]:
+    """What a request only names: earlier turns, or a stored prompt. A Responses reply names them too."""
+    found = []
+    if "id" in (prompt := fields(request.get("prompt"))):
+        listed = prompt.get("variables")
+        variables = listed if isinstance(listed, dict) else {}
+        found += [replace(result(value, None, name), role="context") for name, value in variables.items()]
+        found.append(Message("system", gap=STORED_PROMPT))
+    is_cached = request.get("cachedcontent") or dig(request.get("config"), "cachedcontent")
+    if is_cached or request.get("previousresponseid") or _is_stored_conversation(request):
+        found.append(missing(HELD_ON_SERVER))
+    return [replace(message, origin=place.origin) for message in found]
 
 
 def read_system(system: Any, place: Place) -> list[Message]:
@@ -67,8 +100,15 @@ def read_system(system: Any, place: Place) -> list[Message]:
 
 
 def tools_of(request: Fields) -> tuple[ToolDefinition, ...]:
-    listed = first(request, "tools", "functions") or dig(first(request, "config", "toolconfig"), "tools")
-    return read_definitions(listed) if listed else ()
+    if not (listed := _listed_tools(request)):
+        return ()
+    # In the Responses API, items of the input add to the tools.
+    added = [tools for item in items(request.get("input")) if (tools := dig(item, "tools"))]
+    return read_definitions(listed + [tool for tools in added for tool in items(tools)])
+
+
+def _listed_tools(request: Fields) -> list[Any]:
+    return items(unpacked(first(request, "tools", "functions") or dig(first(request, "config", "toolconfig"), "tools")))
 
 
 def matches(document: Fields) -> bool:
@@ -99,6 +139,9 @@ def read(document: Fields, place: Place) -> list[Conversation]:
         if reply is None and isinstance(response, str):
             reply = [Message("assistant", response, origin=place.origin)]
         messages += reply or ()
+    if messages and messages[-1].role == "context" and (messages[-1].gap or "").startswith(UNKNOWN_PART):
+        # Nothing follows it, so it may be the reply.
+        messages.append(replace(messages[-1], role="assistant"))
     reply_fields = fields(response)
     id = label(first(document, "id", *_ID_KEYS, "customid")) or place.name
     model = model_name(reply_fields) or model_name(request) or _model_of(items(history))
@@ -133,14 +176,14 @@ def _sides(document: Fields) -> tuple[Fields, Any]:
         return request, document if is_response(document) else None
     if isinstance(response, dict | list) and not is_message(response):
         response = unpacked(dig(response, "body")) or response
-        if isinstance(response, list) and not any(map(is_message, response[:1])):
+        if isinstance(response, list) and not has_messages(response):
             response = to_text(response)
     return request, response
 
 
-def _is_stored_conversation(request: Fields, history: Any) -> bool:
-    conversation = request.get("conversation")
-    return "input" in request and conversation is not history and bool(label(conversation) or dig(conversation, "id"))
+def _is_stored_conversation(request: Fields) -> bool:
+    conversation = unpacked(request.get("conversation"))
+    return ("input" in request or "output" in request) and bool(label(conversation) or dig(conversation, "id"))
 
 
 def _initial_state(session: Fields) -> dict[str, Any]:

@@ -11,6 +11,10 @@ ENCRYPTED = "encrypted"
 COMPACTED = "earlier turns were compacted away"
 HELD_ON_SERVER = "earlier turns are held on the provider's server"
 RESULT_ON_SERVER = "the result is held on the provider's server"
+CITED = "the sources that the reply cites are held on the provider's server"
+STORED_PROMPT = "the stored prompt is held on the provider's server"
+CUT_ARGUMENTS = "a call's arguments are truncated"
+UNKNOWN_PART = "a part of type"
 
 _CUT = r"(?:truncated|omitted|clipped|elided)"
 _CUT_MARK = re.compile(
@@ -24,6 +28,9 @@ _CUT_MARK = re.compile(
 _REDACTION_MARK = re.compile(
     r"(?:__|[\[<*])(?:redacted|scrubbed|masked)(?:__|\b[^\[\]<>\n]{0,60}[\]>*]|_\w{1,30}[\]>])", re.I
 )
+_FILE_AS_TEXT = re.compile(r'"?(?:data:[\w.+/-]{1,100};base64,|%PDF-\d|JVBERi0)')
+# As `to_text` writes a live object's bytes.
+_BYTES = re.compile(r'"<\d+ bytes>"')
 _CUT_WORDS = ("truncated", "omitted", "clipped", "elided", "<persisted-output>", "content cleared]")
 _REDACTION_WORDS = ("redacted", "scrubbed", "masked")
 _AROUND = 200
@@ -31,6 +38,8 @@ _AROUND = 200
 
 def marked_gap(text: str) -> str | None:
     """The gap that a logger or a tool marked in a result, as in `… [812 lines truncated]` or `__REDACTED__`."""
+    if _FILE_AS_TEXT.match(text) or (" bytes>" in text and _BYTES.search(text)):
+        return "an attached file"
     lowered = text.lower()
     if _is_marked(lowered, _CUT_WORDS, _CUT_MARK):
         return TRUNCATED

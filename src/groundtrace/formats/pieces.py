@@ -1,7 +1,9 @@
 """What the parts of a message are read into, and how they are put together as messages."""
 
 import re
+from collections import deque
 from collections.abc import Iterable
+from itertools import count
 from typing import Any
 
 from msgspec import Struct
@@ -9,7 +11,7 @@ from msgspec.structs import replace
 
 from groundtrace.conversation import Message, Origin, Role, ToolCall
 from groundtrace.errors import InputError
-from groundtrace.formats.gaps import prompt_gap
+from groundtrace.formats.gaps import CUT_ARGUMENTS, UNKNOWN_PART, missing, prompt_gap
 from groundtrace.formats.shapes import describe, items, keyword, label, to_text, unpacked
 
 ROLES: dict[str, Role] = {
@@ -22,6 +24,7 @@ ROLES: dict[str, Role] = {
 
 # Pydantic AI, smolagents, OpenHands, Cline and ADK have the model give its answer as a call.
 _ANSWER_TOOL = re.compile(r"final_result(?:_\w+)?|final_answer|finish|attempt_completion|set_model_response")
+_JSON_OBJECT = re.compile(r'\s*\{\s*"')
 # Joining copies what is there, so it stops at a size that no real reply reaches.
 _CALLS_A_MESSAGE = 256
 _CHARACTERS_A_MESSAGE = 2**16
@@ -31,6 +34,8 @@ class Gap(Struct, frozen=True):
     """A part that the model saw and the log does not hold as text."""
 
     why: str
+    text: str = ""
+    """What the log does hold of it, such as a title. It may be evidence, and is never a claim."""
 
 
 Piece = str | Gap | ToolCall | Message
@@ -62,23 +67,35 @@ def assemble(role: Role, pieces: Iterable[Piece], origin: Origin | None = None) 
     for piece in pieces:
         if isinstance(piece, Message):
             if any(part != "" for part in run):
-                messages.append(_joined(role, run, origin))
+                messages += _joined(role, run, origin)
             messages.append(replace(piece, origin=origin))
             run = []
         else:
             run.append(piece)
     if not messages or any(part != "" for part in run):
-        messages.append(_joined(role, run, origin))
+        messages += _joined(role, run, origin)
     return messages
 
 
-def _joined(role: Role, run: list[Piece], origin: Origin | None) -> Message:
-    text = "\n".join(piece for piece in run if isinstance(piece, str) and piece)
+def _joined(role: Role, run: list[Piece], origin: Origin | None) -> list[Message]:
     calls = tuple(piece for piece in run if isinstance(piece, ToolCall))
-    gap = next((piece.why for piece in run if isinstance(piece, Gap)), None)
+    role = "assistant" if calls else role
+    gaps = [piece.why for piece in run if isinstance(piece, Gap)]
+    texts = (piece.text if isinstance(piece, Gap) and role != "assistant" else piece for piece in run)
+    text = "\n".join(piece for piece in texts if isinstance(piece, str) and piece)
     if answers := [_answer(call) for call in calls if _ANSWER_TOOL.fullmatch(call.name)]:
         text = "\n".join(filter(None, [text, *answers]))
-    return Message("assistant" if calls else role, text, calls, gap=gap or prompt_gap(text), origin=origin)
+    if any(map(_is_cut_off, calls)):
+        gaps.append(CUT_ARGUMENTS)
+    message = Message(role, text, calls, gap=gaps[0] if gaps else prompt_gap(text), origin=origin)
+    # An unknown part of a reply may be more of the reply, or something that the provider looked up for it.
+    unknown = [missing(why, origin) for why in gaps if role == "assistant" and why.startswith(UNKNOWN_PART)]
+    return [*unknown[:1], message]
+
+
+def _is_cut_off(call: ToolCall) -> bool:
+    text = call.arguments
+    return isinstance(text, str) and bool(_JSON_OBJECT.match(text)) and text.count("{") > text.count("}")
 
 
 def _answer(call: ToolCall) -> str:
@@ -104,20 +121,26 @@ def append_to_turn(messages: list[Message], more: list[Message]) -> None:
 def with_tool_names(messages: Iterable[Message]) -> tuple[Message, ...]:
     """Results that lack their tool's name take it from the call: by id, else the oldest unanswered one of the turn."""
     named: list[Message] = []
-    by_id: dict[str | None, str] = {}
-    unanswered: dict[Any, str] = {}
-    previous = None
+    by_id: dict[str, deque[tuple[int, str]]] = {}
+    unanswered: dict[int, str] = {}
+    previous, numbers = None, count()
     for message in messages:
         if message.calls:
             if previous != "assistant":
                 unanswered = {}
-            for number, call in enumerate(message.calls):
-                by_id[call.id] = unanswered[call.id or (len(named), number)] = call.name
+            for call in message.calls:
+                unanswered[number := next(numbers)] = call.name
+                if call.id:
+                    # Some servers give parallel calls one id, and use it again in each turn.
+                    if call.id not in by_id or by_id[call.id][-1][0] not in unanswered:
+                        by_id[call.id] = deque()
+                    by_id[call.id].append((number, call.name))
         elif message.role == "tool":
             tool = message.tool
-            if message.call_id and message.call_id in by_id:
-                tool = tool or by_id[message.call_id]
-                unanswered.pop(message.call_id, None)
+            if message.call_id and (sharing := by_id.get(message.call_id)):
+                number, name = sharing.popleft() if len(sharing) > 1 else sharing[0]
+                tool = tool or name
+                unanswered.pop(number, None)
             elif unanswered:
                 oldest = unanswered.pop(next(iter(unanswered)))
                 tool = tool or (None if message.call_id else oldest)

@@ -9,7 +9,7 @@ from groundtrace.formats.traces.logs import TRACE_FORMATS
 
 MESSAGE_FORMATS = (
     *("openai-chat", "openai-responses", "anthropic", "gemini", "bedrock"),
-    *("langchain", "pydantic-ai", "adk", "sharegpt"),
+    *("langchain", "pydantic-ai", "adk", "vercel", "sharegpt"),
 )
 ENVELOPES: tuple[DocumentFormat | LogFormat, ...] = (
     *TRACE_FORMATS,

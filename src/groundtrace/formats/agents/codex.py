@@ -9,7 +9,9 @@ from groundtrace.conversation import Conversation, Message, Origin
 from groundtrace.errors import InputError
 from groundtrace.formats.base import Item, Record
 from groundtrace.formats.gaps import COMPACTED, missing
-from groundtrace.formats.messages import is_message, read_one
+from groundtrace.formats.messages import read_one
+from groundtrace.formats.messages.results import command_result
+from groundtrace.formats.metadata import flat_metadata
 from groundtrace.formats.pieces import append_to_turn, with_tool_names
 from groundtrace.formats.shapes import Fields, dig, fields, first, keyword, label, to_text, unpacked
 
@@ -17,6 +19,7 @@ _LINE_TYPES = ("session_meta", "turn_context", "response_item", "event_msg", "co
 _INJECTED = ("<environment_context>", "<user_instructions>", "# AGENTS.md instructions", "<turn_aborted>")
 _REPORTS = ("<subagent_notification>", "<user_shell_command>")
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
+_IN_PARENT = "earlier turns are in the rollout that this one was forked from"
 _OUTPUT_HEADING = "\nOutput:\n"
 _HEADER_CHARACTERS = 400
 
@@ -41,12 +44,16 @@ def read(records: list[Record]) -> Iterator[Item]:
 def _session(records: list[Record]) -> Iterator[Item]:
     messages: list[Message] = []
     id = model = None
+    metadata: dict[str, str] = {}
     has_replied = False
     for value, place in records:
         line = fields(value)
         kind, payload = keyword(line["type"]), fields(line["payload"])
         if kind == "session_meta" and id is None:
             id, instructions = label(payload.get("id")), first(payload, "baseinstructions", "instructions")
+            metadata = flat_metadata({"session_id": id, "cli_version": payload.get("cliversion")})
+            if "historybase" in payload:
+                messages.append(missing(_IN_PARENT, place.origin))
             if instructions:
                 messages.append(
                     Message("system", to_text(dig(instructions, "text") or instructions), origin=place.origin)
@@ -69,12 +76,10 @@ def _session(records: list[Record]) -> Iterator[Item]:
                 append_to_turn(messages, more)
             has_replied = has_replied or any(message.role == "assistant" for message in more)
     start = records[0][1]
-    yield Conversation(id or start.name, with_tool_names(messages), (), model, start.origin)
+    yield Conversation(id or start.name, with_tool_names(messages), (), model, start.origin, metadata)
 
 
 def _item(item: object, origin: Origin | None) -> list[Message]:
-    if not is_message(item) and (kind := keyword(dig(item, "type"))):
-        return [missing(f"an item of type {kind[:40]}", origin)]
     return [_recast(message) for message in read_one(item, origin)]
 
 
@@ -94,5 +99,4 @@ def _command_output(message: Message) -> Message:
         code = int(stated[1])
     else:
         return message
-    text = output if code == 0 and output.strip() else f"Process exited with code {code}\n{output}".rstrip()
-    return replace(message, text=text, is_error=code != 0)
+    return command_result(replace(message, text=output), code)

@@ -1,9 +1,9 @@
 """The events of Google's Agent Development Kit."""
 
 from groundtrace.conversation import Message, Origin
-from groundtrace.formats.gaps import RESULT_ON_SERVER, missing
 from groundtrace.formats.messages import chat
-from groundtrace.formats.shapes import Fields, dig, fields, is_true, items, keyword, to_text
+from groundtrace.formats.messages.sources import read_sources
+from groundtrace.formats.shapes import Fields, dig, fields, is_true, keyword, to_text
 
 
 def is_event(event: Fields) -> bool:
@@ -14,16 +14,21 @@ def is_event(event: Fields) -> bool:
 
 def read(event: Fields, origin: Origin | None) -> list[Message]:
     """Also takes a Gemini candidate and an `LlmResponse`, which hold their content in the same way."""
-    content = fields(event.get("content"))
-    if is_true(event.get("partial")) or not content.get("parts"):
+    if is_true(event.get("partial")):
         return []
+    content, sources = fields(event.get("content")), read_sources(event, origin)
+    if not content.get("parts"):
+        return sources + _without_content(event, origin)
     role = "user" if keyword(event.get("author")) == "user" else "model"
-    message = {"role": role, **content, "usagemetadata": event.get("usagemetadata")}
-    return _grounding(fields(event.get("groundingmetadata")), origin) + chat.read(message, origin)
+    return sources + chat.read({"role": role, **content, "usagemetadata": event.get("usagemetadata")}, origin)
 
 
-def _grounding(metadata: Fields, origin: Origin | None) -> list[Message]:
-    texts = [dig(chunk, "retrievedcontext", "text") for chunk in items(metadata.get("groundingchunks"))]
-    documents = [Message("context", to_text(text), origin=origin) for text in texts if text]
-    searched = len(documents) < len(texts) or metadata.get("websearchqueries")
-    return [*documents, missing(RESULT_ON_SERVER, origin)] if searched else documents
+def _without_content(event: Fields, origin: Origin | None) -> list[Message]:
+    """A live session's speech, a workflow node's output, and state that code wrote for the instructions to quote."""
+    found = [
+        Message("user", to_text(dig(event.get("inputtranscription"), "text") or ""), origin=origin),
+        Message("assistant", to_text(dig(event.get("outputtranscription"), "text") or ""), origin=origin),
+        Message("context", to_text(event.get("output", "")), origin=origin),
+        Message("system", to_text(dig(event.get("actions"), "statedelta") or ""), origin=origin),
+    ]
+    return [message for message in found if message.text]

@@ -6,16 +6,19 @@ from msgspec.structs import replace
 
 from groundtrace.conversation import Message, Origin, ToolCall
 from groundtrace.errors import InputError
-from groundtrace.formats.gaps import prompt_gap
+from groundtrace.formats.gaps import NOT_RECORDED, prompt_gap
+from groundtrace.formats.messages import vercel
 from groundtrace.formats.messages.parts import has_failed, read_call, read_content
 from groundtrace.formats.messages.results import result
-from groundtrace.formats.pieces import Piece, assemble, role_of
+from groundtrace.formats.messages.sources import read_sources
+from groundtrace.formats.pieces import Gap, Piece, assemble, role_of
 from groundtrace.formats.shapes import Fields, dig, fields, first, items, keyword, to_text, unpacked
 from groundtrace.formats.usage import input_tokens
 
 _PLAIN_ROLES = ("user", "assistant", "system")
 _CONTENT_KEYS = ("content", "parts", "contents", "text", "message")
-_RESULT_PART_TYPES = ("tool_result", "tool_call_response")
+_RESULT_PART_TYPES = ("tool_result", "tool_call_response", "tool_approval_response")
+_REASONING_KEYS = ("reasoning", "reasoningcontent", "reasoningdetails", "thinkingblocks")
 _MISNAMED_CONTENT = ("value", "body", "msg", "utterance", "output", "response", "result")
 
 
@@ -27,16 +30,16 @@ def read_plain(message: dict[str, Any], origin: Origin | None) -> Message | None
 
 
 def is_message(message: Fields) -> bool:
-    return "role" in message
+    return "role" in message and message.get("type") != "additional_tools"
 
 
-def is_gemini_content(message: Fields) -> bool:
+def has_parts(message: Fields) -> bool:
     return isinstance(message.get("parts"), list)
 
 
 def read(message: Fields, origin: Origin | None) -> list[Message]:
     role = role_of(message.get("role", "user"))
-    content = first(message, *_CONTENT_KEYS)
+    content = _content(message)
     if content is None and (misnamed := next((key for key in _MISNAMED_CONTENT if key in message), None)):
         raise InputError(f"its text is under {misnamed!r}; put it under 'content'")
     if role == "tool" and not _holds_result_parts(content):
@@ -49,10 +52,29 @@ def read(message: Fields, origin: Origin | None) -> list[Message]:
         ids = {call.id for call in calls if call.id}
         pieces = [piece for piece in pieces if not (isinstance(piece, ToolCall) and piece.id in ids)]
         pieces += calls
+    if "parts" not in message:
+        invocations = map(fields, items(message.get("toolinvocations")))
+        pieces[:0] = [piece for invocation in invocations for piece in vercel.read_tool_part(invocation)]
+    if message.get("experimentalattachments") or message.get("images"):
+        pieces.append(Gap("an attached file"))
+    if content is None and not pieces and not any(key in message for key in _REASONING_KEYS):
+        pieces.append(Gap(NOT_RECORDED))
     messages = assemble(role, pieces, origin)
+    if role == "assistant":
+        messages[:0] = read_sources(message, origin)
     if role == "assistant" and (tokens := input_tokens(message)):
         return [replace(one, input_tokens=tokens) if one.role == role else one for one in messages]
     return messages
+
+
+def _content(message: Fields) -> Any:
+    # Beside parts, `content` only repeats their text.
+    if message.get("parts") and isinstance(message["parts"], list):
+        return message["parts"]
+    content = first(message, *_CONTENT_KEYS)
+    if content is not None and content is message.get("message"):
+        return fields(content).get("content", content)
+    return content
 
 
 def _calls(message: Fields) -> list[ToolCall]:
@@ -64,9 +86,10 @@ def _calls(message: Fields) -> list[ToolCall]:
 
 
 def _holds_result_parts(content: Any) -> bool:
-    if not isinstance(content, list) or not content:
-        return False
-    part = fields(content[0])
+    return isinstance(content, list) and any(map(_is_result_part, map(fields, content)))
+
+
+def _is_result_part(part: Fields) -> bool:
     return keyword(part.get("type")) in _RESULT_PART_TYPES or "functionresponse" in part or "toolresult" in part
 
 
@@ -75,6 +98,10 @@ def _tool_message(message: Fields, content: Any) -> Message:
     call_id = first(message, "toolcallid", "tooluseid", "callid") or call.get("id")
     error = message.get("error")
     failed = has_failed(message) or bool(error)
+    gap = None
     if "parts" in message:
-        content = "\n".join(piece for piece in read_content(content) if isinstance(piece, str))
-    return result(error if error and not content else content, call_id, first(message, "name", "toolname"), failed)
+        pieces = read_content(content)
+        content = "\n".join(piece for piece in pieces if isinstance(piece, str))
+        gap = next((piece.why for piece in pieces if isinstance(piece, Gap)), None)
+    read = result(error if error and not content else content, call_id, first(message, "name", "toolname"), failed)
+    return replace(read, gap=gap) if gap else read

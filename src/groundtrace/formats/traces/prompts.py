@@ -10,7 +10,7 @@ from groundtrace.errors import InputError
 from groundtrace.formats import exchanges
 from groundtrace.formats.definitions import read_definitions
 from groundtrace.formats.gaps import TRUNCATED, missing, prompt_gap
-from groundtrace.formats.messages import is_message, read_many
+from groundtrace.formats.messages import has_messages, is_message, read_many
 from groundtrace.formats.pieces import assemble, tool_call
 from groundtrace.formats.place import Place
 from groundtrace.formats.replies import read_reply
@@ -159,11 +159,11 @@ def _without_definitions(request: Any) -> tuple[Any, Any]:
 def _read_request(read_list: Read, request: Any, place: Place) -> list[Message]:
     if isinstance(request, str) and _CUT_JSON.match(request):
         return [missing(f"the prompt was {TRUNCATED}", place.origin)]
-    if isinstance(request, list) and is_message(request[0]):
+    if isinstance(request, list) and has_messages(request):
         return read_list(request, place)
     body = {"messages": request} if isinstance(request, list) else fields(request)
     history = exchanges.history_of(body)
-    if isinstance(history, list) and any(map(is_message, history[:3])):
+    if isinstance(history, list) and has_messages(history):
         return exchanges.read_request(body, place)
     if is_message(request):
         return read_many([request], place)
