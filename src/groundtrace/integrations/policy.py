@@ -1,8 +1,11 @@
 """`Policy`: what to do about a finding while the agent runs."""
 
+import pkgutil
+import sys
 from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator
 from typing import Any, overload
 
+from groundtrace.errors import SettingsError
 from groundtrace.integrations.review import Review
 from groundtrace.integrations.rulebook import Rulebook
 from groundtrace.integrations.streaming import Chunk, Retry, checked_async_stream, checked_stream
@@ -42,3 +45,11 @@ class Policy(Rulebook):
         relay = checked_async_stream if isinstance(chunks, AsyncIterable) else checked_stream
         review = Review(self, lambda: conversation, can_retry=retry is not None, conversation_id=conversation_id)
         return relay(chunks, review, retry)
+
+
+def import_policy(name: str) -> Policy:
+    """The `Policy` that `module:name` names, in an installed module or one in the working folder."""
+    sys.path.append("")
+    if not isinstance(found := pkgutil.resolve_name(name), Policy):
+        raise SettingsError(f"the policy {name} is a {type(found).__name__}, not a Policy")
+    return found

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from groundtrace.cli.console import complain
-from groundtrace.errors import InputError, SettingsError
+from groundtrace.errors import InputError
 
 MAX_EVENT_BYTES = 16 * 2**20
 
@@ -32,11 +32,12 @@ def claude_code(
 ) -> None:
     """Check Claude Code's final answer, as its Stop or SubagentStop hook. Reads the event on stdin."""
     from groundtrace.integrations.claude_code import answer_stop, unchecked_answer
+    from groundtrace.integrations.policy import Policy, import_policy
 
     event: dict[str, Any] = {}
     try:
         event = _read_event()
-        chosen = _policy(policy, action)
+        chosen = Policy(action.value) if policy is None else import_policy(policy)
         # Crashes must reach the handler below: Claude Code shows nobody a hook's log.
         fail_closed, chosen.fail_closed = fail_closed or chosen.fail_closed, True
         answer = answer_stop(event, chosen, fail_closed=fail_closed)
@@ -58,16 +59,3 @@ def _read_event() -> dict[str, Any]:
     if not isinstance(event, dict):
         raise InputError("stdin must hold the JSON object that Claude Code gives its Stop hook")
     return event
-
-
-def _policy(name: str | None, action: HookAction) -> Any:
-    import pkgutil
-
-    from groundtrace.integrations.policy import Policy
-
-    if name is None:
-        return Policy(action.value)
-    sys.path.append("")
-    if not isinstance(found := pkgutil.resolve_name(name), Policy):
-        raise SettingsError(f"--policy {name} is a {type(found).__name__}, not a Policy")
-    return found
