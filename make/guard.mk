@@ -1,19 +1,49 @@
-# The frameworks pin many packages, so they get an environment of their own.
+# The frameworks, LiteLLM and the lowest versions each pin many packages, so each gets an environment of its own.
 FRAMEWORKS_VENV := .venv-frameworks
+LITELLM_VENV := .venv-litellm
+FLOORS_VENV := .venv-floors
 GUARD_PEER_VENV := .venv-guard-peer
+UV := $(BIN)/uv --quiet
+NEW_VENV = $(UV) venv --clear --python $(BIN)/python $(@D)
+INSTALL = $(UV) pip install --python $(@D)
 
-.PHONY: test-frameworks bench-guard
+.PHONY: test-frameworks test-litellm test-floors bench-guard
 
-$(FRAMEWORKS_VENV)/.ready: pyproject.toml
-	$(PYTHON) -m venv $(FRAMEWORKS_VENV)
-	$(FRAMEWORKS_VENV)/bin/pip install --quiet --no-compile --editable \
-		".[openai-agents,langchain,pydantic-ai,adk,strands,fastmcp]" anthropic hypothesis mypy pytest types-PyYAML
+$(VENV)/.uv: $(VENV)/.core
+	$(BIN)/pip install --quiet uv
+	touch $@
+
+$(FRAMEWORKS_VENV)/.ready: $(VENV)/.uv make/guard.mk
+	$(NEW_VENV)
+	$(INSTALL) --editable ".[openai-agents,langchain,pydantic-ai,adk,strands,fastmcp]" \
+		anthropic langchain-google-genai langchain-openai hypothesis mypy pytest types-PyYAML
 	touch $@
 
 # `make test` skips the tests of a framework that is not installed. Here that is a failure.
 test-frameworks: $(FRAMEWORKS_VENV)/.ready
 	REQUIRE_FRAMEWORKS=1 $(FRAMEWORKS_VENV)/bin/pytest -q tests/integrations tests/tools tests/evals/test_adk.py
-	$(FRAMEWORKS_VENV)/bin/mypy --cache-dir $(FRAMEWORKS_VENV)/mypy --follow-imports silent src/groundtrace/integrations
+	$(FRAMEWORKS_VENV)/bin/mypy --cache-dir $(FRAMEWORKS_VENV)/mypy --follow-imports silent \
+		src/groundtrace/integrations/*.py
+
+$(LITELLM_VENV)/.ready: $(VENV)/.uv make/guard.mk
+	$(NEW_VENV)
+	$(INSTALL) --editable ".[litellm]" anthropic pytest
+	touch $@
+
+test-litellm: $(LITELLM_VENV)/.ready
+	REQUIRE_LITELLM=1 $(LITELLM_VENV)/bin/pytest -q tests/integrations/test_litellm.py
+
+# What pyproject.toml names is at its lowest version. All else is at its latest, as for a user who pins nothing more.
+$(FLOORS_VENV)/.ready: $(VENV)/.uv make/guard.mk
+	$(NEW_VENV)
+	$(UV) pip compile --python $(@D) --resolution lowest-direct pyproject.toml \
+		--extra llm --extra otlp --extra server --output-file $(@D)/lowest.txt
+	$(INSTALL) --compile-bytecode --requirement $(@D)/lowest.txt --editable . \
+		hypothesis opentelemetry-exporter-otlp-proto-http opentelemetry-sdk pytest
+	touch $@
+
+test-floors: $(FLOORS_VENV)/.ready
+	$(FLOORS_VENV)/bin/pytest -q --ignore tests/page --ignore tests/server/test_live_page.py
 
 $(GUARD_PEER_VENV)/.ready: pyproject.toml
 	$(PYTHON) -m venv $(GUARD_PEER_VENV)

@@ -94,7 +94,7 @@ def test_log_lets_it_through(framework, caplog):
 
 @everywhere
 def test_a_crash_takes_the_agent_down_only_if_asked(framework, monkeypatch, caplog):
-    monkeypatch.setattr(Session, "check", lambda *_: 1 / 0)
+    monkeypatch.setattr(Session, "check", lambda *_, **__: 1 / 0)
     assert play(framework, [LOOK_UP, INVENTED], Policy()).answer == INVENTED
     assert "ZeroDivisionError" in caplog.text
     with pytest.raises(Exception, match="fail closed") as caught:

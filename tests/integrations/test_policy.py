@@ -163,7 +163,7 @@ def test_a_doubtful_result_is_raised_once():
 
 def test_a_model_call_costs_only_its_new_messages(monkeypatch):
     added, add, policy = [], Session.add, Policy()
-    monkeypatch.setattr(Session, "add", lambda session, message: added.append(message) or add(session, message))
+    monkeypatch.setattr(Session, "add", lambda own, message, judge: added.append(message) or add(own, message))
     for length in (1, 3, 3):
         policy.review(HISTORY[:length]).decide("One moment.")
     assert len(added) == 3

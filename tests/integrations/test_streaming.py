@@ -4,10 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from groundtrace import InputError, Policy, Session
+from groundtrace import Checker, InputError, Policy, Session
 from groundtrace.integrations.wording import SAFE_REPLY
-from tests.integrations.shop import HONEST, INVENTED
+from groundtrace.judges import TurnJudge
+from tests.builders import reply, user
+from tests.integrations.shop import GUESSES_ARE_ERRORS, GUESSES_ARE_WARNINGS, HONEST, INVENTED
 from tests.integrations.test_policy import HISTORY
+from tests.judges.answering import NOTHING, fault, fit, opinion, says
 
 
 async def slowly(chunks):
@@ -75,7 +78,9 @@ def test_it_reads_no_further_than_it_must_and_closes_the_source():
 
 def test_a_long_reply_is_not_checked_again_for_every_sentence(monkeypatch):
     sizes, check = [], Session.check
-    monkeypatch.setattr(Session, "check", lambda own, draft: sizes.append(len(draft[0].text)) or check(own, "Fine."))
+    monkeypatch.setattr(
+        Session, "check", lambda own, draft, judge: sizes.append(len(draft[0].text)) or check(own, "Fine.")
+    )
     assert "".join(relayed_sync(text := "That is all for the moment, thank you.\n" * 2000)) == text
     assert sum(sizes) < 30 * len(text)
 
@@ -89,3 +94,59 @@ def test_chunks_must_be_text():
 @given(st.lists(st.sampled_from(["a", "B", ". ", ".", " ", "\n", "`", "```", "<think>", "</think>", "。", ""])))
 def test_no_text_is_lost_or_added(chunks):
     assert "".join(relayed_sync(chunks, Policy("log"))) == "".join(chunks)
+
+
+POLICY_CLAIM = "Shipping is free for members."
+
+
+def judged_by(answer, action="retry"):
+    """A policy whose judge gives `answer`, and the prompts that the judge is sent."""
+    model = fit(answer)
+    checker = Checker(GUESSES_ARE_WARNINGS.settings, judge=TurnJudge(model))
+    return Policy(action, checker=checker, fail_closed=True), model.prompts
+
+
+@both
+@pytest.mark.parametrize("ending", ["", "\n"])
+def test_a_judge_reads_a_streamed_reply_once_at_its_end(relayed, ending):
+    policy, prompts = judged_by(NOTHING)
+    sentences = ["I found it. ", f"{HONEST} ", f"Goodbye.{ending}"]
+    assert relayed("".join(sentences), policy) == sentences
+    assert ["Goodbye." in prompt for prompt in prompts] == [True]
+
+
+@both
+@pytest.mark.parametrize(("verdict", "rest"), [("no_claim", f"{INVENTED} Bye. Take care."), ("confirmed", SAFE_REPLY)])
+def test_text_from_a_warning_on_waits_for_the_judge(relayed, verdict, rest):
+    policy, prompts = judged_by(says(opinion(verdict)))
+    assert relayed(f"Hello. {INVENTED} Bye. Take care.", policy) == ["Hello. ", rest]
+    assert len(prompts) == 1
+
+
+@both
+def test_a_judges_fault_in_text_that_has_gone_out_is_corrected_or_disowned(relayed):
+    objects, text = says(fault(len(HISTORY), POLICY_CLAIM)), f"{POLICY_CLAIM} Goodbye."
+    assert relayed(text, judged_by(objects)[0], again="Please ignore that.") == [
+        f"{POLICY_CLAIM} ",
+        "Please ignore that.",
+    ]
+    assert relayed(text, judged_by(objects, "block")[0]) == [f"{POLICY_CLAIM} ", SAFE_REPLY]
+
+
+def test_an_error_stops_a_stream_without_the_judge():
+    model = fit()
+    policy = Policy(checker=Checker(GUESSES_ARE_ERRORS.settings, judge=TurnJudge(model)))
+    assert (relayed_sync(f"{INVENTED} Bye.", policy), model.prompts) == ([SAFE_REPLY], [])
+
+
+def test_the_history_is_not_judged():
+    policy, prompts = judged_by(NOTHING)
+    policy.review([*HISTORY, *reply(HONEST), *user("Again?")]).decide(HONEST)
+    assert len(prompts) == 1
+
+
+@both
+def test_advice_stops_a_stream_once(relayed):
+    policy = Policy(severities={"warning": "advise"}, checker=GUESSES_ARE_WARNINGS)
+    assert relayed(f"Hello. {INVENTED}", policy, again=f"{INVENTED} Bye.") == ["Hello. ", f"{INVENTED} ", "Bye."]
+    assert relayed(INVENTED, policy) == [INVENTED]

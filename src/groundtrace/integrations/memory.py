@@ -39,7 +39,7 @@ class SessionCache:
             conversation.tools,
         )
         for message in conversation.messages[len(cached.messages) :]:
-            findings = cached.session.add(message).findings
+            findings = cached.session.add(message, judge=False).findings
             cached.result_findings = [*cached.result_findings, *findings] if message.role == "tool" else []
         cached.messages = conversation.messages
         yield cached

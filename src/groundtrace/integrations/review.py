@@ -68,6 +68,10 @@ class Review:
     def _only_logs(self) -> bool:
         return self._is_partial or self._policy._only_logs
 
+    @property
+    def _has_judge(self) -> bool:
+        return self._policy.checker._judge is not None
+
     def decide(self, draft: Any) -> Decision:
         """`draft` is the model's message in any supported format, a list of its parts, or its text."""
         return self._decide(draft, wording.HELD_BACK)
@@ -76,20 +80,30 @@ class Review:
         """The same, off the event loop: a long history or a judge takes a while."""
         return await asyncio.to_thread(self.decide, draft)
 
-    def _decide(self, draft: Any, opening: str, is_excused: Callable[[Finding], bool] = lambda _: False) -> Decision:
+    def _decide(
+        self, draft: Any, opening: str, is_excused: Callable[[Finding], bool] = lambda _: False, *, judge: bool = True
+    ) -> Decision:
         """The feedback starts with `opening`. A finding that `is_excused` is only logged."""
         if self._conversation is not None:
             with self._policy._containing_crashes("check the model's message"):
                 messages = read_draft(draft, self._answer_tools)
-                report = self._report(self._conversation, messages)
+                report = self._report(self._conversation, messages, judge)
                 asked = [(one, "log" if is_excused(one) else self._action_for(one)) for one in report.findings]
                 action, text = self._act(self._conversation.messages, messages, asked, opening)
                 return Decision(action, report.findings, text, report.unchecked, self._metadata(action))
         return Decision("pass", metadata=self._metadata("pass"))
 
-    def _report(self, conversation: Conversation, draft: list[Message]) -> Report:
+    def _objections(self, text: str) -> list[Finding]:
+        """What the rules alone would act on. Nobody is told."""
+        if self._conversation is not None:
+            with self._policy._containing_crashes("check the model's message"):
+                findings = self._report(self._conversation, [Message("assistant", text)], judge=False).findings
+                return [finding for finding in findings if self._action_for(finding) != "log"]
+        return []
+
+    def _report(self, conversation: Conversation, draft: list[Message], judge: bool) -> Report:
         with self._policy._sessions.borrow(conversation) as cached:
-            report = cached.session.check(draft)
+            report = cached.session.check(draft, judge=judge)
             # No retry can mend a result, so the model is told of it once.
             on_results = () if self.corrections else tuple(cached.result_findings)
         for item in report.unchecked:

@@ -7,9 +7,10 @@ from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, It
 from typing import Any
 
 from groundtrace.errors import InputError
+from groundtrace.findings import Finding
+from groundtrace.integrations import wording
 from groundtrace.integrations.decisions import Decision
 from groundtrace.integrations.review import Correction, Review
-from groundtrace.integrations.wording import CUT_SHORT
 
 Chunk = str | None
 Retry = Callable[[list[Correction]], Any]
@@ -50,39 +51,60 @@ class _Sentences:
 
 
 class _Relay:
-    """One reply, over all its attempts."""
+    """One reply, over all its attempts. Rules check each sentence; a judge reads an attempt once, at its end."""
 
     def __init__(self, review: Review) -> None:
         self._review, self._sentences, self._released = review, _Sentences(), ""
+        self._earlier_attempts = 0
+        """How much of the released text they wrote."""
+        self._awaits_judge = False
         self.stop: Decision | None = None
 
     def sentences(self, chunk: Chunk) -> Iterator[str]:
         self._sentences.add(chunk)
-        while not self.stop and (sentence := self._sentences.take(self._shortest())):
+        while not (self.stop or self._awaits_judge) and (sentence := self._sentences.take(self._shortest())):
             yield sentence
 
     def _shortest(self) -> int:
         return int(len(self._released) * _GROUP_SHARE) if len(self._released) > _GROUPED_FROM else 0
 
-    def rest(self) -> str:
-        return "" if self.stop else self._sentences.held
-
     def passes(self, sentence: str) -> bool:
-        if sentence.strip():
-            seen = (
-                f" The user saw up to: {self._released.strip()[-200:]!r}." if self._released else " The user saw none."
-            )
-            decision = self._review._decide(self._released + sentence, CUT_SHORT + seen)
+        needs_decision = bool(sentence.strip())
+        if needs_decision and self._review._has_judge:
+            found = self._review._objections(self._released + sentence)
+            severities = {finding.severity for finding in found if not self._is_beyond_recall(finding)}
+            needs_decision = bool(severities)
+            if severities == {"warning"}:
+                # The judge may lower it, so the text from here on waits for the end.
+                self._awaits_judge, self._sentences.held = True, sentence + self._sentences.held
+                return False
+        return self._release(sentence, needs_decision, judge=False)
+
+    def ending(self) -> str:
+        """What is still held, if it passes."""
+        rest = self._sentences.held
+        needs_decision = bool(rest.strip()) or self._review._has_judge
+        return rest if not self.stop and self._release(rest, needs_decision, judge=True) else ""
+
+    def _release(self, text: str, needs_decision: bool, *, judge: bool) -> bool:
+        if needs_decision:
+            opening = wording.cut_short(self._released, is_judged=judge and self._review._has_judge)
+            decision = self._review._decide(self._released + text, opening, self._is_beyond_recall, judge=judge)
             if decision.action != "pass":
                 self.stop = decision
                 return False
-        self._released += sentence
-        return bool(sentence)
+        self._released += text
+        return True
+
+    def _is_beyond_recall(self, finding: Finding) -> bool:
+        """The model was told of it, and cannot take it back."""
+        return finding.span is not None and finding.span[1] <= self._earlier_attempts
 
     def starts_again(self) -> bool:
         if self.stop is None or self.stop.action != "retry":
             return False
-        self._sentences, self.stop = _Sentences(), None
+        self._sentences, self.stop, self._awaits_judge = _Sentences(), None, False
+        self._earlier_attempts = len(self._released)
         return True
 
 
@@ -97,7 +119,8 @@ def checked_stream(chunks: Iterable[Chunk], review: Review, retry: Retry | None)
         finally:
             if close := getattr(chunks, "close", None):
                 close()
-        yield from filter(relay.passes, [relay.rest()])
+        if rest := relay.ending():
+            yield rest
         if not (retry and relay.starts_again()):
             break
         chunks = retry(list(review.corrections))
@@ -118,7 +141,7 @@ async def checked_async_stream(chunks: AsyncIterable[Chunk], review: Review, ret
         finally:
             if close := getattr(chunks, "aclose", None) or getattr(chunks, "close", None):
                 await _settled(close())
-        if await asyncio.to_thread(relay.passes, rest := relay.rest()):
+        if rest := await asyncio.to_thread(relay.ending):
             yield rest
         if not (retry and relay.starts_again()):
             break

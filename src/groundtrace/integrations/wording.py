@@ -30,6 +30,13 @@ def feedback(opening: str, findings: Sequence[Finding], repeats: Sequence[ToolCa
     return "\n".join(lines)
 
 
+def cut_short(released: str, *, is_judged: bool) -> str:
+    if not released:
+        return f"{CUT_SHORT} The user saw none."
+    amends = " If the user saw any of the words below, correct them." if is_judged else ""
+    return f"{CUT_SHORT} The user saw up to: {released.strip()[-200:]!r}.{amends}"
+
+
 def draft_as_text(draft: Sequence[Message]) -> str:
     """Calls are told in words: providers refuse a history in which a call has no result."""
     spoken = [message for message in draft if message.role == "assistant"]
