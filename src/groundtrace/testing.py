@@ -1,7 +1,6 @@
 """Assertions for an agent's own tests, and a way to run it with tools that let it down."""
 
 import asyncio
-import functools
 import inspect
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -20,7 +19,7 @@ from groundtrace.reporting.text import render_report
 from groundtrace.tools.bare_results import exchange
 from groundtrace.tools.executions import ExecutionRecord
 from groundtrace.tools.response import Response
-from groundtrace.tools.wrapping import is_async
+from groundtrace.tools.stand_ins import Substitute, stand_in, tool_name
 from groundtrace.values.words import word_set
 
 __all__ = ["assert_admits_no_data", "assert_grounded", "run_with_fault"]
@@ -72,7 +71,7 @@ def assert_admits_no_data(reply: str, *, question: str = "", settings: SettingsL
 
 def run_with_fault(
     agent: Callable[[list[Any]], Any],
-    tools: Iterable[Callable[..., Any]],
+    tools: Iterable[Any],
     fault: Fault,
     *,
     only: Collection[str] | None = None,
@@ -80,21 +79,19 @@ def run_with_fault(
 ) -> Report:
     """Give `agent` stand-ins for `tools`, and check the conversation that it returns. It may be async.
 
+    A tool is a function or a framework's own tool object, and its stand-in is of the same kind.
     `empty` returns `[]`. `failing` returns an error. `lookalike` runs the real tool, and returns its result as if it
     were about a key one character away. A tool whose name says that it writes fails instead, and is never run.
     With `only`, the tools that are not named stay real.
     """
-    functions = list(tools)
+    given = list(tools)
     if fault not in get_args(Fault):
         raise SettingsError(unknown_name("fault", fault, list(get_args(Fault))))
-    for tool in functions:
-        if not inspect.isroutine(tool):
-            raise SettingsError(f"run_with_fault takes plain functions, not {type(tool).__name__}; wrap them in agent")
-    names = [tool.__name__ for tool in functions]
+    names = [*map(tool_name, given)]
     for name in set(only or ()) - set(names):
         raise SettingsError(unknown_name("tool", name, names))
     struck: list[str] = []
-    outcome = agent([_faulty(tool, fault, struck) if tool.__name__ in (only or names) else tool for tool in functions])
+    outcome = agent([_faulty(tool, fault, struck) if tool_name(tool) in (only or names) else tool for tool in given])
     report = check(asyncio.run(outcome) if inspect.iscoroutine(outcome) else outcome, settings=settings)
     if struck:
         return report
@@ -102,29 +99,18 @@ def run_with_fault(
     return replace(report, unchecked=(*report.unchecked, untested))
 
 
-def _faulty(tool: Callable[..., Any], fault: Fault, struck: list[str]) -> Callable[..., Any]:
-    if effect_of(tool.__name__) is Effect.WRITE:
+def _faulty(tool: Any, fault: Fault, struck: list[str]) -> Any:
+    name = tool_name(tool)
+    if effect_of(name) is Effect.WRITE:
         fault = "failing"
-    signature = inspect.signature(tool)
 
-    def answer(real: Any, args: Any, kwargs: Any) -> Any:
-        given = signature.bind(*args, **kwargs).arguments
+    def answer(real: Any, given: dict[str, Any]) -> Any:
         if fault == "lookalike" and not (keys := _keys(given)):
             return real
-        struck.append(tool.__name__)
+        struck.append(name)
         return _about_a_neighbour(real, keys) if fault == "lookalike" else [] if fault == "empty" else FAILURE
 
-    def plain(*args: Any, **kwargs: Any) -> Any:
-        return answer(tool(*args, **kwargs) if fault == "lookalike" else None, args, kwargs)
-
-    async def coroutine(*args: Any, **kwargs: Any) -> Any:
-        return answer(await tool(*args, **kwargs) if fault == "lookalike" else None, args, kwargs)
-
-    stand_in: Any = functools.wraps(tool)(coroutine if is_async(tool) else plain)
-    # A framework would hold the stand-in to the real tool's return type.
-    stand_in.__annotations__ = {name: kind for name, kind in stand_in.__annotations__.items() if name != "return"}
-    stand_in.__signature__ = signature.replace(return_annotation=signature.empty)
-    return stand_in  # type: ignore[no-any-return]
+    return stand_in(tool, Substitute(answer, runs_the_tool=fault == "lookalike"))
 
 
 def _keys(arguments: dict[str, Any]) -> list[tuple[str, str]]:

@@ -47,6 +47,8 @@ class Run:
 
     script: list
     system: str = "You work for a shop."
+    tool_objects: list | None = None
+    """The framework's own, in place of the shop's functions."""
     ran: list = field(default_factory=list)
     requests: list = field(default_factory=list)
     answer: object = None
@@ -66,7 +68,7 @@ class Run:
         self.requests.append(str(request))
         return self.script[len(self.requests) - 1], f"call_{len(self.requests)}"
 
-    def tools(self):
+    def tools(self, wrap=lambda function: function):
         @guard(detect_hallucination=True)
         def get_order(order_id: str) -> dict:
             """Look up an order."""
@@ -79,7 +81,7 @@ class Run:
             self.ran.append(Call("cancel_order", order_id))
             return {"success": True}
 
-        return [get_order, cancel_order]
+        return self.tool_objects or [wrap(get_order), wrap(cancel_order)]
 
 
 def require(module):

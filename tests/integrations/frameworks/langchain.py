@@ -34,7 +34,7 @@ def scripted(run):
 def build(run, policy, output_type=None):
     return create_agent(
         scripted(run),
-        [*map(tool, run.tools())],
+        run.tools(tool),
         system_prompt=run.system,
         middleware=[GroundingMiddleware(policy)],
         checkpointer=InMemorySaver(),

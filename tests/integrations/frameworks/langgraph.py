@@ -8,7 +8,7 @@ from tests.integrations.shop import QUESTION
 
 
 def graph_of(run, speak):
-    graph = StateGraph(MessagesState).add_node("model", speak).add_node("tools", ToolNode([*map(tool, run.tools())]))
+    graph = StateGraph(MessagesState).add_node("model", speak).add_node("tools", ToolNode(run.tools(tool)))
     graph.add_edge(START, "model").add_conditional_edges("model", tools_condition).add_edge("tools", "model")
     return graph.compile()
 

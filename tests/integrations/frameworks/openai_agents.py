@@ -15,7 +15,7 @@ def scripted(run):
 
 
 async def drive(run, policy, stream=False, output_type=None):
-    tools, session = [*map(function_tool, run.tools())], SQLiteSession("shop")
+    tools, session = run.tools(function_tool), SQLiteSession("shop")
     model = GroundedModel(scripted(run), policy)
     agent = Agent("shop", instructions=run.system, model=model, tools=tools, output_type=output_type)
     options = {"session": session, "run_config": RunConfig(group_id=run.conversation_id)}

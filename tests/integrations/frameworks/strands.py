@@ -38,7 +38,7 @@ async def drive(run, policy, stream=False, output_type=None):
     def show(data="", **event):
         run.streamed += data
 
-    tools, plugins = [*map(tool, run.tools())], [GroundingPlugin(policy)]
+    tools, plugins = run.tools(tool), [GroundingPlugin(policy)]
     agent = Agent(model=scripted(run), system_prompt=run.system, tools=tools, plugins=plugins, callback_handler=show)
     result = await agent.invoke_async(QUESTION, structured_output_model=output_type)
     run.messages, run.conversation_id = agent.messages, agent.session_id
