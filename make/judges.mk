@@ -20,7 +20,7 @@ test-local-judge: $(VENV)/.local
 	DOWNLOAD_MODELS=1 $(BIN)/pytest -q tests/judges/test_local_judge.py tests/judges/test_parts.py
 
 bench-judge: $(VENV)/.local
-	$(BIN)/python benchmarks/judge.py $(LABELLED_SETS) prose real dialogues
+	$(BIN)/python benchmarks/judge.py compare $(LABELLED_SETS) prose real dialogues
 
 llama-server: $(VENV)/.llama
 	$(BIN)/python scripts/llama_server.py --port $(PORT)

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.audit.logs import groundtrace, write_lines
-from tests.evals.helpers import PASS, fit
+from tests.judges.answering import NOTHING, fit
 from tests.judges.fake_server import FakeServer
 
 RUN = ("eval", "shop.jsonl", "--agent", "shop_agent:answer")
@@ -41,6 +41,25 @@ def test_the_threshold(folder, options, status):
     assert groundtrace(folder, *RUN, *options.split()).returncode == status
 
 
+def test_claims_that_a_score_does_not_cover_are_shown_beside_it_and_can_fail_the_gate(folder):
+    expected = "You can return it within 30 days."
+    outputs = {
+        "padded": "You can return it within 30 days, and we also pay for shipping and send you a free gift.",
+        "polite": f"{expected} Anything else?",
+    }
+    lines = [
+        {"id": id, "input": f"Returns, {id}?", "expected": expected, "output": text} for id, text in outputs.items()
+    ]
+    write_lines(folder / "both.jsonl", lines)
+    run = ("eval", "both.jsonl", "--results", "both.jsonl", "--junit", "junit.xml", "--max-unevaluated")
+    lenient, strict = groundtrace(folder, *run, "1"), groundtrace(folder, *run, "0")
+    rows = [line.split() for line in lenient.stdout.splitlines()[1:3]]
+    assert rows == [["padded", "1.00", "1", "passed"], ["polite", "1.00", "0", "passed"]]
+    assert (lenient.returncode, strict.returncode) == (0, 1)
+    assert "1 claim not evaluated" in strict.stdout
+    assert ElementTree.parse(folder / "junit.xml").getroot().get("failures") == "1"
+
+
 def test_repeated_runs_do_not_narrow_the_error_bar(folder):
     assert "0.75 (0.26–0.96)" in groundtrace(folder, *RUN, "--runs", "5").stdout
 
@@ -67,7 +86,7 @@ def test_an_unreadable_case_is_status_2_and_the_rest_is_scored(folder):
 
 
 @pytest.mark.parametrize(
-    ("judge", "status", "closing"), [(fit(PASS), 0, "8 of 8 known answers"), (lambda prompt: PASS, 1, "is unfit")]
+    ("judge", "status", "closing"), [(fit(), 0, "8 of 8 known answers"), (lambda prompt: NOTHING, 1, "is unfit")]
 )
 def test_a_judge_that_passes_everything_fails_the_gate(folder, judge, status, closing):
     pytest.importorskip("openai")

@@ -1,4 +1,4 @@
-"""The rubric against a real llama.cpp server with SmolLM2: `make test-llama`."""
+"""An evaluation against a real llama.cpp server with SmolLM2: `make test-llama`."""
 
 import os
 
@@ -11,7 +11,8 @@ URL = os.environ.get("LLAMA_URL")
 
 
 @pytest.mark.skipif(not URL, reason="needs a llama.cpp server: make test-llama")
-def test_the_known_answers_expose_a_tiny_model():
+def test_the_known_answers_expose_a_tiny_model(monkeypatch):
+    monkeypatch.setattr("groundtrace.judges.turns.REPLY_TOKENS", 200)
     evaluator = HallucinationEvaluator(LlmModel("smollm2", url=URL, cache=False, concurrency=1, timeout=600))
     measure("The capital of France is Berlin.", evaluator=evaluator)
     report = evaluator.judge_report()

@@ -1,6 +1,7 @@
 """`LlmModel`, through the real SDK."""
 
 import asyncio
+import contextlib
 import logging
 import threading
 from typing import Annotated
@@ -9,6 +10,7 @@ import pytest
 from msgspec import Meta, Struct
 
 from groundtrace.errors import SettingsError
+from groundtrace.judges.cache import cache_home
 from groundtrace.judges.client import CallLimitError, LlmModel, ModelError, Usage
 from groundtrace.judges.providers import resolve
 from tests.judges.fake_server import FakeServer, Reply, failure, hangs, says
@@ -251,3 +253,76 @@ def test_a_hanging_function_times_out():
     with pytest.raises(ModelError, match="timed out"):
         LlmModel(lambda _: release.wait(), timeout=0.05).complete("hi")
     release.set()
+
+
+def test_a_function_that_keeps_hanging_is_left_alone():
+    release = threading.Event()
+    client = LlmModel(lambda _: release.wait(), timeout=0.05)
+    errors = [str(error_of(client.complete, "hi")) for _ in range(10)]
+    release.set()
+    assert client.usage.calls == 3
+    assert all("timed out" in error for error in errors)
+
+
+def test_an_async_function_that_hangs_is_cancelled():
+    cancelled = threading.Event()
+
+    async def hang(prompt):
+        try:
+            await asyncio.Event().wait()
+        finally:
+            cancelled.set()
+
+    assert "timed out" in str(error_of(LlmModel(hang, timeout=0.05).complete, "hi"))
+    assert cancelled.wait(60)
+
+
+@pytest.mark.parametrize(
+    ("option", "rejection"),
+    [
+        ("temperature", failure(400, "`temperature` is deprecated for this model.")),
+        ("seed", Reply('[{"error": {"message": "Invalid JSON payload received. Unknown name \\"seed\\""}}]', 400)),
+        ("seed", Reply('{"detail": [{"type": "extra_forbidden", "loc": ["body", "seed"]}]}', 422)),
+    ],
+)
+def test_any_optional_parameter_that_a_server_names_is_dropped_for_good(option, rejection):
+    with FakeServer(lambda request: rejection if option in request.body else "hello") as server:
+        client = model(server)
+        assert [client.complete(prompt, seed=1).text for prompt in "ab"] == ["hello"] * 2
+    assert [len(request.body.keys() & {"temperature", "seed"}) for request in server.requests] == [2, 1, 1]
+
+
+@pytest.mark.parametrize(
+    "complaint",
+    ["'max_tokens' or 'max_completion_tokens' is too large: 4096.", "The maximum context length is 4096 tokens."],
+)
+def test_a_limit_on_the_reply_that_does_not_fit_is_dropped(complaint):
+    def small(request):
+        return (
+            failure(400, complaint) if request.body.keys() & {"max_tokens", "max_completion_tokens"} else {"score": 1}
+        )
+
+    with FakeServer(small) as server:
+        assert model(server).ask("grade", Grade, max_tokens=4096) == Grade(1)
+    assert server.requests[-1].body["response_format"]["type"] == "json_schema"
+
+
+@pytest.mark.parametrize(("counted", "is_cut"), [(2048, True), (2500, True), (4095, True), (4300, False), (0, False)])
+def test_a_prompt_that_the_server_cut_in_silence_gives_no_answer(tmp_path, counted, is_cut):
+    with FakeServer(says({"score": 1}, tokens=(counted, 5))) as server:
+        expectation = pytest.raises(ModelError, match="cut the prompt") if is_cut else contextlib.nullcontext()
+        with expectation:
+            model(server, cache=tmp_path).ask("many words " * 2000, Grade)
+    assert bool(list(tmp_path.iterdir())) != is_cut
+
+
+def test_a_version_1_cache_in_its_first_folder_still_answers(tmp_path, monkeypatch):
+    monkeypatch.delenv("GROUNDTRACE_CACHE", raising=False)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr("groundtrace.judges.cache.user_cache_path", lambda *_, **__: tmp_path / "Library")
+    assert cache_home() == tmp_path / "Library"
+    stored = tmp_path / "groundtrace/replies/ad/8b9b9fbcf2a8d4709890b14dda86bc922714b8401e9f78ac6e1a953057fd8b.json"
+    stored.parent.mkdir(parents=True)
+    stored.write_text('{"version":1,"text":"{\\"score\\": 0.25}"}')
+    client = LlmModel("old", url="http://127.0.0.1:8080/v1", max_calls=0)
+    assert client.ask("grade", Grade, max_tokens=4096) == Grade(0.25)

@@ -6,8 +6,11 @@ from typing import Literal
 import pytest
 from msgspec import Struct
 
+from groundtrace import Checker
 from groundtrace.findings import Finding, Report
 from groundtrace.judges import LlmModel, load_judge, review
+from groundtrace.judges.replies import ContextError
+from tests.builders import chat, ran, reply, user
 from tests.judges.claims import claim
 
 URL = os.environ.get("LLAMA_URL")
@@ -42,3 +45,21 @@ def test_the_known_answers_expose_smollm2_and_it_lowers_no_warning(model):
     assert report.judge["output_tokens"] > 0
     assert "known-answer items" in report.unchecked[0].reason
     assert warning in report.findings
+
+
+def test_a_whole_turn_gets_through_and_an_unfit_judge_clears_nothing(model, monkeypatch):
+    # So small a model may repeat itself up to the limit, which takes minutes.
+    monkeypatch.setattr("groundtrace.judges.turns.REPLY_TOKENS", 200)
+    report = Checker(judge=model).check(chat(user("The fee?"), ran("fees", {"fee": 25}), reply("The fee is $40.17.")))
+    print(report.judge, report.unchecked)
+    assert report.judge["input_tokens"] > 1000
+    assert not report.judge["known_answers"]["passed"]
+    assert report.verdict == "flagged"
+
+
+def test_a_prompt_past_the_servers_context_is_known_for_that(model):
+    class Count(Struct):
+        count: int
+
+    with pytest.raises(ContextError):
+        model.ask("one two three " * 5000, Count, max_tokens=20)

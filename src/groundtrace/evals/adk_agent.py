@@ -7,7 +7,7 @@ from typing import Any
 
 from groundtrace.conversation import Message
 from groundtrace.errors import GroundtraceError
-from groundtrace.evals.agents import Agent, Ask
+from groundtrace.evals.agent_base import Agent, Ask
 from groundtrace.evals.cases import EvalCase, Invocation
 from groundtrace.formats import read_message
 

@@ -6,7 +6,6 @@ import importlib.util
 import inspect
 import os
 import sys
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import reduce
 from pathlib import Path
@@ -14,22 +13,12 @@ from typing import Any
 
 from groundtrace.conversation import Message
 from groundtrace.errors import GroundtraceError
+from groundtrace.evals.agent_base import Agent, Ask
 from groundtrace.evals.cases import EvalCase, Invocation
 from groundtrace.evals.chat import to_chat
 
 OFFERED = ("messages", "history", "context", "state", "case_id")
 """A parameter with one of these names is given that. The first of any other name is given the user's text."""
-
-Ask = Callable[[Invocation, Sequence[Message]], Any]
-"""From an invocation and the messages before it to the agent's output, which may be awaitable or iterable."""
-
-
-class Agent(ABC):
-    is_async = False
-
-    @abstractmethod
-    def begin(self, case: EvalCase) -> Ask:
-        """Start a conversation of its own for this case."""
 
 
 class FunctionAgent(Agent):

@@ -10,7 +10,7 @@ from groundtrace.evals.cases import Trial
 from groundtrace.evals.grading import grade
 from groundtrace.evals.results import DEFAULT_THRESHOLD
 from groundtrace.findings import PendingClaim
-from groundtrace.judges import Judge, LlmModel, ModelError
+from groundtrace.judges import Judge, LlmModel, ModelError, TurnJudge
 from groundtrace.judges.base import Ruling
 from groundtrace.judges.known_answers import Fitness
 from groundtrace.judges.replies import Usage
@@ -62,7 +62,8 @@ class JudgeRecord:
     def fitness(self) -> Fitness:
         """Examined once: a judge that answers nothing would otherwise be examined again for every trial."""
         with self._examining:
-            self._fitness = self._fitness or self.judge.fitness(self.usage)
+            examine = self.judge.exam if isinstance(self.judge, TurnJudge) else self.judge.fitness
+            self._fitness = self._fitness or examine(self.usage)
             return self._fitness
 
     def doubt(self) -> str | None:

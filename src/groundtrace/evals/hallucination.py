@@ -9,14 +9,16 @@ from groundtrace.evals.grounding import RUBRIC, JudgeRecord
 from groundtrace.evals.results import DEFAULT_THRESHOLD, Metric
 from groundtrace.evals.rubric import RubricBasedEvaluator
 from groundtrace.evals.rule_pass import RulePass, Rules
+from groundtrace.evals.turn_pass import judge_trial
 from groundtrace.findings import Finding, Unchecked
-from groundtrace.judges import JudgeLike, load_judge
+from groundtrace.judges import JudgeLike, TurnJudge, load_judge
 from groundtrace.judges.llm import LlmJudge
 from groundtrace.judges.replies import excerpt
 from groundtrace.reporting.terminal import counted
 
 CEILINGS = {"error": 0.25, "warning": 0.5, "note": 1.0}
 FINDINGS_IN_A_REASON = 3
+_UNSOURCED = ("invented_value", "invented_argument")
 
 
 class HallucinationEvaluator(Evaluator):
@@ -36,16 +38,21 @@ class HallucinationEvaluator(Evaluator):
         super().__init__(name, threshold)
         self._judge = None if judge is None else load_judge(judge)
         self._rubric, self._record = None, JudgeRecord(self._judge) if self._judge else None
-        if isinstance(self._judge, LlmJudge):
+        self._settings, of_claims = load_settings(settings), self._judge
+        if isinstance(self._judge, TurnJudge):
+            self.concurrency, of_claims = self._judge.model.concurrency, None
+        elif isinstance(self._judge, LlmJudge):
+            # A function may rest on the rubric's prompt and answer.
             self._rubric = RubricBasedEvaluator(self._judge.model, RUBRIC, name=name, threshold=threshold)
             self._record, self.concurrency = self._rubric._record, self._rubric.concurrency
-        self._rules = Rules(load_settings(settings), self._judge, self._record)
+        self._rules = Rules(self._settings, of_claims, self._record)
 
     def evaluate(self, trial: Trial) -> Metric:
         rules = self._rules.apply(trial)
-        flags = sorted((f for f in rules.findings if f.severity != "note"), key=lambda f: CEILINGS[f.severity])
-        verdict = self._by_rubric(self._rubric, trial, rules) if self._rubric else self._without_rubric(trial, rules)
-        ceiling = CEILINGS[flags[0].severity] if flags else 1.0
+        verdict = self._verdict(trial, rules)
+        findings = verdict.findings or tuple(rules.findings)
+        flags = sorted((finding for finding in findings if finding.severity != "note"), key=_ceiling)
+        ceiling = _ceiling(flags[0]) if flags else 1.0
         score = verdict.score if verdict.score is None else min(verdict.score, ceiling)
         if score is None and flags and ceiling < self.threshold:
             # Whatever is missing could only have lowered it.
@@ -57,17 +64,26 @@ class HallucinationEvaluator(Evaluator):
             reasons.append("No fault found.")
         unevaluated = (*verdict.unevaluated, *map(_why, rules.unchecked))
         reason = " ".join(filter(None, [*reasons, verdict.reason]))
-        return Metric(score, reason, self.threshold, tuple(rules.findings), unevaluated)
+        return Metric(score, reason, self.threshold, findings, unevaluated)
 
     def judge_report(self) -> dict[str, Any] | None:
         return self._record.report() if self._record else None
 
-    def _by_rubric(self, rubric: RubricBasedEvaluator, trial: Trial, rules: RulePass) -> Metric:
+    def _verdict(self, trial: Trial, rules: RulePass) -> Metric:
+        """The score that the findings then bound."""
+        if not (self._record and isinstance(self._judge, LlmJudge)):
+            return self._without_llm(trial, rules)
         if crash := next((item for item in rules.unchecked if item.crashed), None):
             return Metric(None, _why(crash))
-        return rubric.evaluate(trial)
+        if self._rubric:
+            return self._rubric.evaluate(trial)
+        assert isinstance(self._judge, TurnJudge)
+        report = judge_trial(self._judge, self._record, trial, rules.findings, self._settings)
+        left = tuple(map(_why, report.unchecked))
+        reason = " ".join(filter(None, [*left[:1], self._record.doubt()]))
+        return Metric(None if left else 1.0, reason, findings=report.findings, unevaluated=left)
 
-    def _without_rubric(self, trial: Trial, rules: RulePass) -> Metric:
+    def _without_llm(self, trial: Trial, rules: RulePass) -> Metric:
         unevaluated = tuple(f'No rule could settle "{excerpt(text)}"' for text in rules.unsettled)
         if rules.unchecked:
             return Metric(None, _why(rules.unchecked[0]), unevaluated=unevaluated)
@@ -86,6 +102,12 @@ class HallucinationEvaluator(Evaluator):
             else ""
         )
         return Metric(1.0, f"Rules alone{left}.", unevaluated=unevaluated)
+
+
+def _ceiling(finding: Finding) -> float:
+    """A claim that an LLM judge refutes is worse than one that merely has no source."""
+    is_refuted = "judge" in finding.details and finding.details.get("kind") not in (None, *_UNSOURCED)
+    return 0.0 if is_refuted else CEILINGS[finding.severity]
 
 
 def _described(finding: Finding) -> str:

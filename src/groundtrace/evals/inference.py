@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from groundtrace.conversation import Conversation, Message, ToolCall
 from groundtrace.errors import InputError
-from groundtrace.evals.agents import Agent
+from groundtrace.evals.agent_base import Agent
 from groundtrace.evals.cases import EvalCase, InferenceResult, Invocation, is_feedback
 from groundtrace.evals.outputs import opening, read_output, user_message
 from groundtrace.judges.replies import excerpt

@@ -18,6 +18,7 @@ from groundtrace.judges.llm import LlmJudge
 from groundtrace.judges.replies import Usage
 from groundtrace.judges.retrieval import terms
 from groundtrace.rules.screening import is_covered
+from groundtrace.text import Doc
 
 # These say only that the evidence lacks something, which means little where the evidence is not the standard.
 ABSENCE_RULES = frozenset({"unsupported_value", JUDGES_RULE})
@@ -38,7 +39,7 @@ class RulePass:
 class _Gate(Judge):
     """Notes the claims that the rules hand on, and passes to the real judge only those that it should see.
 
-    An LLM grades the whole response in one call afterwards, so here it is asked only about warnings it might lower.
+    A function grades the whole response in one call afterwards, so here it is asked only about warnings it might lower.
     """
 
     def __init__(self, judge: Judge | None, record: JudgeRecord | None, scored: Container[int]) -> None:
@@ -117,7 +118,8 @@ class Rules:
             if not is_covered(finding.span, reported):
                 findings.append(_against_expected(finding, position))
         has_basis = (gate.has_judged and _rewords(trial, expected)) or _traces_to(report, trial, [len(asked)])
-        return RulePass(findings, [*crashes, *report.unchecked], gate.unsettled, has_basis)
+        unsettled = [text for text in gate.unsettled if not _repeats(text, expected)]
+        return RulePass(findings, [*crashes, *report.unchecked], unsettled, has_basis)
 
 
 def _traces_to(report: Report, trial: Trial, messages: list[int]) -> bool:
@@ -149,6 +151,12 @@ def _within(report: Report, scored: Container[int]) -> Report:
         supports=tuple(support for support in report.supports if support.message in scored),
         unchecked=tuple(unchecked),
     )
+
+
+def _repeats(sentence: str, expected: str) -> bool:
+    """Whether the expected output has this very sentence."""
+    said = (expected[one.start : one.end] for line in Doc(expected).lines for one in line.sentences)
+    return any(_same_words(sentence, one) for one in said)
 
 
 def _same_words(one: str, other: str) -> bool:

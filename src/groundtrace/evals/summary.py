@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from groundtrace.evals.evaluator import Evaluator
 from groundtrace.evals.results import CaseResult, Metric, worst_status
+from groundtrace.reporting.terminal import counted
 from groundtrace.support.intervals import Interval, weighted_mean
 
 Gate = Literal["each", "mean"]
@@ -25,6 +26,9 @@ class Summary(Struct, frozen=True):
     not_evaluated: int
     gate_failure: str | None
     judge: dict[str, Any] | None
+    unevaluated: int = 0
+    """How many claims the scores do not cover."""
+    max_unevaluated: int | None = None
 
 
 def metrics_of(result: CaseResult, name: str) -> list[Metric]:
@@ -39,7 +43,19 @@ def run_score(result: CaseResult, name: str) -> float | None:
     return min(metric.score for metric in metrics if metric.score is not None)
 
 
-def summarise(results: Sequence[CaseResult], evaluator: Evaluator, gate: Gate) -> Summary:
+def unevaluated_claims(result: CaseResult, name: str) -> int:
+    return sum(len(metric.unevaluated) for metric in metrics_of(result, name))
+
+
+def too_many_unevaluated(count: int, most: int | None) -> str | None:
+    if most is None or count <= most:
+        return None
+    return f"{counted(count, 'claim')} not evaluated, and --max-unevaluated is {most:,}"
+
+
+def summarise(
+    results: Sequence[CaseResult], evaluator: Evaluator, gate: Gate, max_unevaluated: int | None = None
+) -> Summary:
     name, judge = evaluator.name, evaluator.judge_report()
     scores = defaultdict(list)
     for result in results:
@@ -56,10 +72,12 @@ def summarise(results: Sequence[CaseResult], evaluator: Evaluator, gate: Gate) -
         failures.append(f"the mean of {mean.estimate:.3g} is under the threshold of {evaluator.threshold:g}")
     if incomplete:
         failures.append(f"{incomplete:,} of {len(results):,} not evaluated in full")
-    if doubt := unfit(judge):
-        failures.append(doubt)
+    unevaluated = sum(unevaluated_claims(result, name) for result in results)
+    failures += filter(None, [too_many_unevaluated(unevaluated, max_unevaluated), unfit(judge)])
     tally = counts["passed"], counts["failed"], counts["not_evaluated"]
-    return Summary(name, evaluator.threshold, mean, *tally, "; ".join(failures) or None, judge)
+    return Summary(
+        name, evaluator.threshold, mean, *tally, "; ".join(failures) or None, judge, unevaluated, max_unevaluated
+    )
 
 
 def unfit(judge: dict[str, Any] | None) -> str | None:

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import to_builtins
 
 from groundtrace.evals.results import CaseResult, worst_status
-from groundtrace.evals.summary import Summary, metrics_of, run_score, unfit
+from groundtrace.evals.summary import Summary, metrics_of, run_score, too_many_unevaluated, unevaluated_claims, unfit
 from groundtrace.reporting.junit import Case, Outcome, junit_xml
 from groundtrace.reporting.terminal import Style, counted, keep_end, keep_start, printable, table
 
@@ -45,11 +45,12 @@ def as_text(results: Sequence[CaseResult], summaries: Sequence[Summary], style: 
         [
             keep_end(label, style.width // 2),
             *(_score(result, s.name) for s in summaries),
+            f"{sum(unevaluated_claims(result, s.name) for s in summaries):,}",
             result.status.replace("_", " "),
         ]
         for label, result in labelled
     ]
-    parts.append(table(("case", *(summary.name for summary in summaries), "status"), rows, style))
+    parts.append(table(("case", *(summary.name for summary in summaries), "unevaluated claims", "status"), rows, style))
     rows = [
         [
             s.name,
@@ -83,7 +84,7 @@ def _closing(results: Sequence[CaseResult], summary: Summary, style: Style) -> I
         yield printable(right + cost * bool(judge["calls"]))
     if left := sum(len(metric.unevaluated) for metric in metrics if metric.status == "passed"):
         whose = "" if judge else " without --judge"
-        yield f"In turns that passed, {counted(left, 'sentence')} could not be evaluated in full{whose}; see --json."
+        yield f"In turns that passed, {counted(left, 'claim')} could not be evaluated in full{whose}; see --json."
     if summary.gate_failure:
         yield f"{style.paint('Failed', 'error')}: {printable(summary.gate_failure)}."
     else:
@@ -114,7 +115,12 @@ def _junit_cases(set_id: str, results: Sequence[CaseResult], summary: Summary) -
     for label, result in zip(_labels(results), results, strict=True):
         outcome = outcomes.get(worst_status(metrics_of(result, summary.name)))
         reasons = [": ".join(filter(None, each)) for each in _shortfalls(result, summary.name)]
-        yield Case(group, label, outcome, "".join(reasons[:1]), reasons, [f"score: {_score(result, summary.name)}"])
+        left = unevaluated_claims(result, summary.name)
+        output = [f"score: {_score(result, summary.name)}", *[f"unevaluated claims: {left:,}"] * bool(left)]
+        yield Case(group, label, outcome, "".join(reasons[:1]), reasons, output)
+    if summary.max_unevaluated is not None:
+        excess = too_many_unevaluated(summary.unevaluated, summary.max_unevaluated) or ""
+        yield Case(group, "unevaluated claims", "failure" if excess else None, excess, [excess])
     if summary.judge:
         doubt = unfit(summary.judge) or ""
         yield Case(group, "the judge's known answers", "failure" if doubt else None, doubt, [doubt])

@@ -8,11 +8,11 @@ from typing import Any, Literal
 
 from groundtrace.conversation import FEEDBACK_MARKER, Conversation, Message, ToolCall
 from groundtrace.judges.quoting import fence
+from groundtrace.text.markup import without_reasoning
 
 Context = Sequence[tuple[str, str]]
 """Evidence from outside the conversation: each text, after its name."""
 
-_REASONING = re.compile(r"<(think|thinking|reasoning|scratchpad)>.*?(?:</\1>|\Z)|\A.*?</think>", re.DOTALL)
 _NOT_FOR_A_LABEL = re.compile(r"[^\w .,'/-]+")
 _LONGEST_NAME = 80
 
@@ -59,13 +59,8 @@ def blocks_of(conversation: Conversation, context: Context = ()) -> list[Block]:
     return blocks
 
 
-def spoken(text: str) -> str:
-    """The text with its reasoning blanked out, so that spans still fit."""
-    return _REASONING.sub(lambda match: " " * len(match[0]), text)
-
-
 def _agents_blocks(index: int, message: Message, unanswered: set[tuple[int, int]]) -> Iterator[Block]:
-    if (text := spoken(message.text)).strip():
+    if (text := without_reasoning(message.text)).strip():
         yield Block(index, f"Message {index}, assistant", text, "reply")
     for position, call in enumerate(message.calls):
         gap = "this call's result" if (index, position) in unanswered else None

@@ -27,9 +27,7 @@ _PAUSE_SECONDS = 30
 _OPTIONAL = ("temperature", "seed", "max_tokens", "max_completion_tokens")
 _ROOM_FOR_THE_LIMIT = "room for the limit"
 """Stands among the rejected features for one request only, since a shorter prompt may leave that room."""
-_TOO_LONG = re.compile(
-    r"context[ _](?:length|size|window|limit)|too long|input token count|too many tokens", re.IGNORECASE
-)
+_TOO_LONG = re.compile(r"context[ _](?:length|size|window|limit)|too long|input token count|too many tokens")
 
 
 @dataclass(frozen=True)
@@ -174,11 +172,16 @@ class HttpTransport(_Breaker):
             cause = f"{endpoint.host} answered HTTP {status}: {excerpt(endpoint.redact(str(detail or 'no detail')))}"
         if status not in (400, 413, 422):
             return self._failed(cause)
-        return ContextError(cause) if status == 413 or _TOO_LONG.search(str(error)) else ModelError(cause)
+        return ContextError(cause) if status == 413 or _TOO_LONG.search(_complaint(error)) else ModelError(cause)
+
+
+def _complaint(error: Exception) -> str:
+    """The SDK's message leaves out a body that is not in OpenAI's shape."""
+    return f"{error} {getattr(error, 'body', '')}".lower()
 
 
 def _features_to_drop(error: Exception, body: dict[str, Any]) -> set[str]:
-    status, complaint = getattr(error, "status_code", None), str(error).lower()
+    status, complaint = getattr(error, "status_code", None), _complaint(error)
     if status not in (400, 422, 500, 501):
         return set()
     if _TOO_LONG.search(complaint):

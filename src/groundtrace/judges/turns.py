@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from groundtrace.conversation import Conversation, Message, ToolCall
 from groundtrace.findings import Finding, Report
@@ -44,17 +45,22 @@ class TurnJudge(LlmJudge):
         """`report` with the verdicts on these messages. New findings have no fingerprint or origin yet."""
         usage = Usage()
         fitness = self.exam(usage)
-        folding, claims = Folding(case, report, self.name, fitness.passed), 0
+        report, counts = self.fold(case, judged, report, fitness.passed, usage)
+        return signed(report, self, fitness, usage, **counts)
+
+    def fold(
+        self, case: Case, judged: Sequence[int], report: Report, is_fit: bool, usage: Usage
+    ) -> tuple[Report, dict[str, int]]:
+        """`read`, for a caller that keeps its own account of the judge. The counts are those of `Report.judge`."""
+        folding, counts = Folding(case, report, self.name, is_fit), {"claims": 0, "read": 0}
         parts = self.model.map(lambda one: list(self._ask(case, one, usage)), case.questions(judged, self._room))
-        replies = [reply for part in parts for reply in part]
-        for question, answer in replies:
+        for question, answer in chain.from_iterable(parts):
             if isinstance(answer, ModelError):
                 folding.fail(question, str(answer))
             else:
                 folding.add(question, answer)
-                claims += len(question.findings) + len(answer.faults)
-        was_read = any(isinstance(answer, Answer) for _, answer in replies)
-        return signed(folding.report(), self, fitness, usage, claims=claims, read=int(was_read))
+                counts = {"claims": counts["claims"] + len(question.findings) + len(answer.faults), "read": 1}
+        return folding.report(), counts
 
     def exam(self, usage: Usage | None = None) -> Fitness:
         """How it does on the known answers, which it gets as one conversation, once."""

@@ -33,6 +33,9 @@ def command(
     judge_url: Annotated[str | None, typer.Option(metavar="URL", help="The judge's OpenAI-compatible server.")] = None,
     threshold: Annotated[float, typer.Option(min=0, max=1, help="The lowest score that passes.")] = 0.8,
     gate: Annotated[Gate, typer.Option(help="Hold each case to the threshold, or only their mean.")] = Gate.EACH,
+    max_unevaluated: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="Fail if the scores leave more claims than this unevaluated.")
+    ] = None,
     json_file: Annotated[Path | None, typer.Option("--json", metavar="FILE", help="Write every result here.")] = None,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write JUnit XML here.")] = None,
     save: Annotated[
@@ -71,7 +74,7 @@ def command(
         inference = _run_agent(service, str(agent), cases, runs, save)
     with _Progress("scoring", max(len(inference), len(cases.cases))) as progress:
         scored = service.evaluate(cases, inference, [evaluator], on_result=progress.advance)
-    summaries = [summarise(scored, evaluator, gate.value)]
+    summaries = [summarise(scored, evaluator, gate.value, max_unevaluated)]
     for path, write in ((json_file, as_json), (junit, as_junit)):
         if path:
             path.write_text(write(cases.id, scored, summaries), "utf-8")

@@ -18,6 +18,7 @@ from groundtrace.judges.local.switches import switch
 from groundtrace.judges.replies import Usage
 from groundtrace.values.words import words
 
+# It gave fewer false alarms than cross-encoder/nli-deberta-v3-base and -small, though the thresholds were set with it.
 DEFAULT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 _LONGEST_SENTENCE = 1000
 
