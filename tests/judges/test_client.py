@@ -316,6 +316,11 @@ def test_a_prompt_that_the_server_cut_in_silence_gives_no_answer(tmp_path, count
     assert bool(list(tmp_path.iterdir())) != is_cut
 
 
+def test_a_count_that_is_a_power_of_two_by_chance_is_no_cut():
+    with FakeServer(says({"score": 1}, tokens=(4096, 5)), says({"score": 0}, tokens=(4107, 5))) as server:
+        assert model(server).ask("many words " * 2000, Grade) == Grade(1)
+
+
 def test_a_version_1_cache_in_its_first_folder_still_answers(tmp_path, monkeypatch):
     monkeypatch.delenv("GROUNDTRACE_CACHE", raising=False)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))

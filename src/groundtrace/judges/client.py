@@ -24,7 +24,7 @@ from groundtrace.judges.replies import (
     json_schema,
     parse,
 )
-from groundtrace.judges.tokens import was_cut
+from groundtrace.judges.tokens import is_a_usual_limit, is_too_few
 from groundtrace.judges.transports import FunctionTransport, HttpTransport, ModelFunction, Request, callers_loop
 
 __all__ = ["CallLimitError", "Completion", "LlmModel", "ModelError", "Usage"]
@@ -120,7 +120,7 @@ class LlmModel:
         """
         request = self._structured(prompt, shape, system, max_tokens)
         reply = (None if fresh else self._recall(request, usage)) or self._send(request, usage)
-        if was_cut(request.text, reply.input_tokens):
+        if self._was_cut(request, reply.input_tokens, usage):
             cause = f"the server cut the prompt to {reply.input_tokens:,} tokens; give the model a longer context"
             raise ContextError(cause, reply.input_tokens)
         try:
@@ -185,6 +185,20 @@ class LlmModel:
                 tally.input_tokens += reply.input_tokens
                 tally.output_tokens += reply.output_tokens
         return reply
+
+    def _was_cut(self, request: Request, counted: int, usage: Usage | None) -> bool:
+        """Whether the server dropped part of the prompt, as Ollama does without a word."""
+        if is_too_few(counted, request.text):
+            return True
+        if not is_a_usual_limit(counted):
+            return False
+        # That may be chance. It is a limit if a longer prompt counts no more.
+        *earlier, last = request.messages
+        longer = [*earlier, last | {"content": f"{last['content']}\n\nThat is all. Reply with the JSON object."}]
+        try:
+            return self._send(Request(longer, request.options, request.schema), usage).input_tokens <= counted
+        except ModelError:
+            return False
 
     def _cached(self, request: Request) -> str | None:
         return self._cache.get((self._identity, vars(request))) if self._cache else None

@@ -22,13 +22,11 @@ def bytes_in(tokens: int) -> int:
     return tokens * _CAUTIOUS_BYTES
 
 
-def was_cut(prompt: str, counted: int) -> bool:
-    """Whether a server that counted so many prompt tokens has dropped some, as Ollama does without a word.
+def is_too_few(counted: int, text: str) -> bool:
+    """Whether no tokeniser gives so few. A tiny count is no sign: some servers leave out what they had cached."""
+    return _SMALLEST_CONTEXT <= counted < 0.9 * len(_AT_LEAST_A_TOKEN.findall(text))
 
-    Either the count is lower than any tokeniser gives, or it is low and stops at a power of two, as contexts do. A
-    count under any real context's size is no sign: some servers leave out what they had cached.
-    """
-    if counted < _SMALLEST_CONTEXT:
-        return False
-    is_at_a_limit = (1 << (counted - 1).bit_length()) - counted < 8
-    return counted < (estimate(prompt) if is_at_a_limit else 0.9 * len(_AT_LEAST_A_TOKEN.findall(prompt)))
+
+def is_a_usual_limit(counted: int) -> bool:
+    """At or just under a power of two, as a full context is."""
+    return counted >= _SMALLEST_CONTEXT and (1 << (counted - 1).bit_length()) - counted < 8
