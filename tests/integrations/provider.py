@@ -3,6 +3,7 @@
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from uuid import uuid4
 
 from tests.integrations.shop import Call
 
@@ -47,13 +48,17 @@ def _event(data):
     return f"{name}data: {json.dumps(data)}\n\n"
 
 
+def _new_id(kind):
+    return f"{kind}_{uuid4().hex}"
+
+
 def _halves(text):
     return text[: len(text) // 2], text[len(text) // 2 :]
 
 
 def chat_body(step, stream=False, **more):
     """OpenAI's chat completions."""
-    head = {"id": "chatcmpl-1", "object": "chat.completion", "created": 1, "model": "gpt-5"}
+    head = {"id": _new_id("chatcmpl"), "object": "chat.completion", "created": 1, "model": "gpt-5"}
     usage = {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}
     if isinstance(step, Call):
         function = {"name": step.tool, "arguments": json.dumps(step.arguments)}
@@ -73,7 +78,7 @@ def responses_body(*steps, stream=False):
     output = [*map(_item, steps)]
     usage = {"input_tokens": 10, "output_tokens": 5, "total_tokens": 15}
     usage |= {"input_tokens_details": {"cached_tokens": 0}, "output_tokens_details": {"reasoning_tokens": 0}}
-    body = {"id": "resp_1", "object": "response", "created_at": 1, "model": "gpt-5", "status": "completed"}
+    body = {"id": _new_id("resp"), "object": "response", "created_at": 1, "model": "gpt-5", "status": "completed"}
     body |= {"output": output, "usage": usage, "parallel_tool_calls": True, "tool_choice": "auto", "tools": []}
     if not stream:
         return body
@@ -95,7 +100,7 @@ def _item(step):
         return {"type": "function_call", "id": "fc_1", "call_id": "call_1", **call}
     if isinstance(step, str):
         content = [{"type": "output_text", "text": step, "annotations": []}]
-        return {"type": "message", "id": "msg_1", "role": "assistant", "status": "completed", "content": content}
+        return {"type": "message", "id": _new_id("msg"), "role": "assistant", "status": "completed", "content": content}
     return step
 
 
@@ -103,7 +108,7 @@ def anthropic_body(*steps, stream=False):
     """A dict is a block as it stands."""
     content, usage = [*map(_block, steps)], {"input_tokens": 10, "output_tokens": 5}
     reason = "tool_use" if isinstance(steps[-1], Call) else "end_turn"
-    body = {"id": "msg_1", "type": "message", "role": "assistant", "model": "claude-sonnet-4-5", "usage": usage}
+    body = {"id": _new_id("msg"), "type": "message", "role": "assistant", "model": "claude-sonnet-4-5", "usage": usage}
     if not stream:
         return body | {"content": content, "stop_reason": reason}
     events = [{"type": "message_start", "message": body | {"content": []}}]

@@ -8,16 +8,23 @@ from msgspec.structs import replace
 from groundtrace.conversation import Conversation, Message, ToolCall, ToolDefinition
 from groundtrace.errors import InputError
 from groundtrace.formats import read_message, read_object
+from groundtrace.formats.gaps import RESULT_ON_SERVER, missing
 from groundtrace.formats.pieces import _answer as answer_text
 
 
-def conversation_of(messages: Any, system: str | None = None, tools: Iterable[ToolDefinition] = ()) -> Conversation:
-    """One conversation from the parts that a framework keeps apart."""
+def conversation_of(
+    messages: Any, system: str | None = None, tools: Iterable[ToolDefinition] = (), *, hides_searches: bool = False
+) -> Conversation:
+    """One conversation from the parts that a framework keeps apart.
+
+    `hides_searches`: the provider may search for this reply, and no trace of that will reach us.
+    """
     found = [Conversation("agent", ())] if messages == [] else read_object(messages)
     if len(found) != 1:
         raise InputError(f"expected one conversation, and found {len(found)}")
     opening = (Message("system", system),) if system else ()
-    return replace(found[0], messages=(*opening, *found[0].messages), tools=(*found[0].tools, *tools))
+    unseen = (missing(RESULT_ON_SERVER),) if hides_searches else ()
+    return replace(found[0], messages=(*opening, *found[0].messages, *unseen), tools=(*found[0].tools, *tools))
 
 
 def read_draft(draft: Any, answer_tools: Collection[str]) -> list[Message]:

@@ -56,7 +56,7 @@ class GroundingMiddleware(AgentMiddleware[Any, Any, Any]):
         schema: Any = getattr(request.response_format, "schema", request.response_format)
         return Review(
             self._policy,
-            lambda: _conversation(request.messages, request.system_prompt, request.tools),
+            lambda: _conversation(request.model, request.messages, request.system_prompt, request.tools),
             answer_tools=[spec.name for spec in ToolStrategy(schema).schema_specs] if schema else (),
             conversation_id=_thread_id(ensure_config()),
         )
@@ -72,7 +72,7 @@ def grounded(model: Runnable[Any, Any], policy: Policy | None = None) -> Runnabl
             given = given.to_messages()
         messages = [HumanMessage(given)] if isinstance(given, str) else convert_to_messages(given)
         tools = getattr(model, "kwargs", {}).get("tools") or ()
-        read = partial(_conversation, messages, None, tools)
+        read = partial(_conversation, model, messages, None, tools)
         return messages, Review(chosen, read, answer_tools=[_PARSED], conversation_id=_thread_id(config))
 
     def invoke(given: Any, config: RunnableConfig) -> Any:
@@ -97,10 +97,17 @@ def _thread_id(config: RunnableConfig) -> str | None:
     return None if thread is None else str(thread)
 
 
-def _conversation(messages: Sequence[Any], system: str | None, tools: Sequence[Any]) -> Conversation:
+def _conversation(model: Any, messages: Sequence[Any], system: str | None, tools: Sequence[Any]) -> Conversation:
     # LangChain refuses to convert most providers' own tools, which are plain dicts.
     plain = [convert_to_openai_tool(tool) if isinstance(tool, BaseTool) or callable(tool) else tool for tool in tools]
-    return conversation_of(list(messages), system, read_definitions(plain))
+    return conversation_of(list(messages), system, read_definitions(plain), hides_searches=_searches(model))
+
+
+def _searches(model: Any) -> bool:
+    """LangChain drops a chat completion's citations, so only the model's name or settings show that it searches."""
+    settings = (getattr(model, name, None) or () for name in ("kwargs", "model_kwargs", "extra_body"))
+    is_search_model = "search" in str(getattr(model, "model_name", "")).split("-")
+    return is_search_model or any("web_search_options" in given for given in settings)
 
 
 def _attempt(request: ModelRequest[Any], review: Review) -> ModelRequest[Any]:

@@ -110,9 +110,9 @@ class Review:
             if item.crashed and self._policy.fail_closed:
                 raise GroundtraceError(item.reason)
             log.log(logging.ERROR if item.crashed else logging.INFO, "not checked: %r", item.reason)
-        # The provider's own calls have run already, and its tools are in no list of ours.
-        served = {position for position, one in enumerate(draft[:-1], len(conversation.messages)) if one.calls}
-        findings = [finding for finding in report.findings if finding.span or finding.message not in served]
+        # Before the last message, all but the text is the provider's own doing: calls that have run, and results.
+        last = len(conversation.messages) + len(draft) - 1
+        findings = [finding for finding in report.findings if finding.span or finding.message >= last]
         return replace(report, findings=(*on_results, *findings))
 
     @property

@@ -7,12 +7,10 @@ from typing import Any
 
 from fastapi import HTTPException
 from litellm.integrations.custom_guardrail import CustomGuardrail
-from msgspec.structs import replace
 
 from groundtrace.config import unknown_name
 from groundtrace.conversation import Conversation
 from groundtrace.errors import InputError, SettingsError
-from groundtrace.formats.gaps import RESULT_ON_SERVER, missing
 from groundtrace.integrations.decisions import METADATA_KEY, Decision
 from groundtrace.integrations.drafts import conversation_of
 from groundtrace.integrations.litellm.apis import APIS, Api, Request, wants_structure
@@ -131,9 +129,7 @@ def _policy_from(setting: Mapping[str, Any] | str) -> Policy:
 
 def _conversation(api: Api, request: Request) -> Conversation:
     seen = {key: request[key] for key in _SEEN_BY_THE_MODEL if request.get(key)}
-    conversation = conversation_of(seen | {api.history_key: api.history(request)})
-    unseen = [missing(RESULT_ON_SERVER)] if api.hides_searches(request) else []
-    return replace(conversation, messages=(*conversation.messages, *unseen))
+    return conversation_of(seen | {api.history_key: api.history(request)}, hides_searches=api.hides_searches(request))
 
 
 async def _ask_again(api: Api, request: Request, review: Review, key: Any) -> Any:
