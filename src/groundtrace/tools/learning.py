@@ -1,12 +1,12 @@
 """Learns profiles from real traffic. A profile convicts alone, so only what has never varied is learned."""
 
-import json
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
+import tomli_w
 
 from groundtrace.config.profiles import ToolProfile
 from groundtrace.conversation import FEEDBACK_MARKER, Conversation
@@ -98,16 +98,7 @@ def _paths(data: Any, prefix: str = "", depth: int = 0) -> Iterator[str]:
 
 def profiles_as_toml(profiles: dict[str, ToolProfile], results: dict[str, int]) -> str:
     """The `[tools.NAME]` tables of a settings file."""
-    tables = []
-    for tool, profile in profiles.items():
-        is_bare = tool.isascii() and tool.replace("-", "_").isidentifier()
-        lines = [f"[tools.{tool if is_bare else _toml(tool)}]  # from {results[tool]:,} results"]
-        lines += [f"{key} = {_toml(value)}" for key, value in msgspec.to_builtins(profile).items()]
-        tables.append("\n".join(lines) + "\n")
-    return "\n".join(tables)
-
-
-def _toml(value: Any) -> str:
-    """JSON's strings, numbers and arrays are TOML's too, once what cannot be printed is escaped TOML's way."""
-    text = json.dumps(value, ensure_ascii=False).encode(errors="replace").decode()
-    return "".join(character if character.isprintable() else f"\\U{ord(character):08x}" for character in text)
+    return "\n".join(
+        f"# From {results[tool]:,} results\n{tomli_w.dumps({'tools': {tool: msgspec.to_builtins(profile)}})}"
+        for tool, profile in profiles.items()
+    )

@@ -33,7 +33,7 @@ def learn(
     if not results:
         raise InputError("the logs hold no successful tool results to learn from")
     # TOML is UTF-8 whatever the terminal's encoding, and the first line break makes it safe to append.
-    sys.stdout.buffer.write(f"\n{profiles_as_toml(profiles, results)}".encode())
+    sys.stdout.buffer.write(f"\n{profiles_as_toml(profiles, results)}".encode(errors="replace"))
     tell(f"Learned {counted(len(profiles), 'profile')} from {counted(sum(results.values()), 'result')}.")
     if left := [tool for tool in results if tool not in profiles]:
         names = ", ".join(left[:8]) + (", …" if len(left) > 8 else "")
