@@ -58,7 +58,7 @@ def test_a_baseline_saved_on_windows(encoding):
     [
         ("<<<<<<< HEAD", "not JSON"),
         ("[]", "no baseline_version"),
-        ('{"baseline_version": 2}', "Upgrade"),
+        ('{"baseline_version": 3}', "Upgrade"),
         ('{"baseline_version": 1}', "no list of findings"),
         ('{"baseline_version": 1, "findings": [{}]}', "finding 1 of the baseline has no fingerprint"),
     ],

@@ -10,6 +10,7 @@ from groundtrace.conversation import Conversation, Message, ToolCall
 from groundtrace.rules.recall.lookup import find_profile
 from groundtrace.rules.recall.published import published_profiles
 from tests.builders import SHARED, chat, ran, reply, user
+from tests.harness.commands import run
 
 ORDER = {"order": "A-88213", "total": "$310.40"}
 CLAIM = reply("The total is $310.40.")
@@ -160,3 +161,22 @@ def test_a_system_prompt_that_the_log_lacks_is_not_distance():
         replace(said, input_tokens=20_050),
     )
     assert not groundtrace.check(Conversation("c", messages, model="gpt-4o")).findings
+
+
+@pytest.mark.parametrize(
+    ("models", "settings", "advice"),
+    [
+        (["acme 2", "acme 2", "gpt-4o"], "", ["off for acme 2, whose", "groundtrace harness probe --model 'acme 2'"]),
+        (list("abcde"), "", ["off for a, b, c and 2 other models, whose"]),
+        ([None], '[recall]\nmodel = "acme"', ["off for acme,"]),
+        (["gpt-4o", None], "", []),
+        (["acme"], '[rules]\nstale_recall = "off"', []),
+    ],
+)
+def test_the_summary_says_once_where_it_is_off(models, settings, advice, tmp_path):
+    logs = [{"model": model, "messages": chat(user("Hi"), reply("Hello."))} for model in models]
+    (tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, logs)))
+    (tmp_path / "groundtrace.toml").write_text(settings)
+    done = run(tmp_path, "check", "log.jsonl")
+    assert (done.returncode, done.stdout.count("stale_recall")) == (0, bool(advice))
+    assert all(words in done.stdout for words in advice)

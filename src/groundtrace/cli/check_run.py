@@ -22,11 +22,12 @@ from groundtrace.findings import Report
 from groundtrace.formats import FORMATS
 from groundtrace.formats.files import decode_text
 from groundtrace.reporting.advice import IdleIgnores
-from groundtrace.reporting.baseline import BaselineWriter, read_baseline, without_known
+from groundtrace.reporting.baseline import BaselineWriter, needs_conversations, read_baseline, without_known
 from groundtrace.reporting.jsonl import report_line
 from groundtrace.reporting.terminal import counted
 from groundtrace.reporting.text import ReportStream
 from groundtrace.reporting.totals import TROUBLE, Totals
+from groundtrace.reporting.unmeasured import UnmeasuredModels
 
 if TYPE_CHECKING:
     from groundtrace.batch.results_folder import ResultsFolder
@@ -51,7 +52,9 @@ class CheckRun:
         )
         self._known = read_baseline(options.baseline) if options.baseline else frozenset()
         self._new_baseline = BaselineWriter(options.write_baseline) if options.write_baseline else None
-        self._job = job = _job(options)
+        job = _job(options)
+        self._job = job = replace(job, keep_conversations=job.keep_conversations or needs_conversations(self._known))
+        self._unmeasured = UnmeasuredModels(job.settings)
         self._idle_ignores = IdleIgnores(job.settings, bool(options.judge))
         executor = cleanup.enter_context(closing(_executor(options, job)))
         self._folder: ResultsFolder | None = None
@@ -73,7 +76,7 @@ class CheckRun:
                 complain(f"found no conversation in {', '.join(options.paths)}")
             return TROUBLE
         if options.output is Output.TEXT:
-            print(totals.summary(self._style), flush=True)
+            print(totals.summary(self._style), *self._unmeasured.advice(), sep="\n", flush=True)
         elif totals.crashes:
             complain(f"{counted(totals.crashes, 'check')} crashed; the results give the cause under `unchecked`")
         self._advise()
@@ -152,6 +155,7 @@ class CheckRun:
                 complain(result)
                 continue
             self._idle_ignores.add(result)
+            self._unmeasured.add(result)
             if self._new_baseline:
                 self._new_baseline.add(result)
             yield result

@@ -9,9 +9,10 @@ from msgspec.structs import asdict, replace
 from groundtrace.errors import InputError
 from groundtrace.findings import Report
 from groundtrace.formats.files import decode_text
+from groundtrace.reporting.first_baseline import FirstBaseline
 from groundtrace.support.files import write_atomically
 
-BASELINE_VERSION = 1
+BASELINE_VERSION = 2
 HOW_TO_MAKE_ONE = "make one with --write-baseline"
 
 
@@ -25,7 +26,7 @@ class NewFindings(Report, frozen=True):
 
 
 def read_baseline(path: Path) -> frozenset[str]:
-    """The fingerprints in a baseline file."""
+    """The fingerprints in a baseline file. Those of version 1 come as a `FirstBaseline`."""
     try:
         stored = json.loads(decode_text(path.read_bytes(), str(path)))
     except OSError as error:
@@ -35,8 +36,8 @@ def read_baseline(path: Path) -> frozenset[str]:
     version = stored.get("baseline_version") if isinstance(stored, dict) else None
     if version is None:
         raise InputError(f"not a baseline, for it has no baseline_version; {HOW_TO_MAKE_ONE}", str(path))
-    if version != BASELINE_VERSION:
-        cause = f"baseline version {version!r} is unknown; this groundtrace reads {BASELINE_VERSION}. Upgrade it"
+    if version not in (1, BASELINE_VERSION):
+        cause = f"baseline version {version!r} is unknown; this groundtrace reads up to {BASELINE_VERSION}. Upgrade it"
         raise InputError(cause, str(path))
     entries = stored.get("findings")
     if not isinstance(entries, list):
@@ -44,18 +45,24 @@ def read_baseline(path: Path) -> frozenset[str]:
     for number, entry in enumerate(entries, 1):
         if not (isinstance(entry, dict) and isinstance(entry.get("fingerprint"), str) and entry["fingerprint"]):
             raise InputError(f"finding {number} of the baseline has no fingerprint; remove it", str(path))
-    return frozenset(entry["fingerprint"] for entry in entries)
+    return FirstBaseline.of(entries) if version == 1 else frozenset(entry["fingerprint"] for entry in entries)
+
+
+def needs_conversations(known: frozenset[str]) -> bool:
+    """Whether `without_known` has to find the conversation in a report."""
+    return isinstance(known, FirstBaseline)
 
 
 def without_known(report: Report, known: frozenset[str]) -> Report:
-    new = tuple(finding for finding in report.findings if finding.fingerprint not in known)
+    moved = known.moved_in(report) if isinstance(known, FirstBaseline) else []
+    new = tuple(finding for finding in report.findings if finding.fingerprint not in known and finding not in moved)
     if len(new) == len(report.findings):
         return report
     return NewFindings(**asdict(replace(report, findings=new)), baselined=len(report.findings) - len(new))
 
 
 class BaselineWriter:
-    """Collects a run's errors and warnings. Only the fingerprint is matched; the rest is for whoever reviews it."""
+    """Collects a run's errors and warnings, each with its place for whoever reviews the file."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
