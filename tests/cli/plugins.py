@@ -1,11 +1,12 @@
 """Rules through which a test sees, stops or breaks a check."""
 
 import os
+import re
 import time
 from pathlib import Path
 
 from groundtrace import Rule
-from groundtrace.findings import Unchecked
+from groundtrace.findings import Finding, Unchecked
 
 HOLD = "Please hold."
 TRAP = "One moment."
@@ -49,3 +50,17 @@ class Shrug(Rule):
 def held_process():
     held = Path("held")
     return held.exists() and int(held.read_text() or 0)
+
+
+class Marked(Rule):
+    """Flags what stands between « and ».
+
+    It is an error if it ends in !, and a note if it ends in ?.
+    """
+
+    name = "marked"
+
+    def check(self, turn):
+        for match in re.finditer("«([^»]*)»", turn.message.text):
+            severity = {"!": "error", "?": "note"}.get(match[1][-1], "warning")
+            yield Finding(self.name, severity, turn.index, match.span(1), match[1], "It is marked.")

@@ -114,10 +114,10 @@ def _check_file(job: Job, piece: Input) -> Checked:
 
 
 def _check_all(job: Job, items: Iterable[Item]) -> list[Result]:
-    return [item if isinstance(item, InputError) else _check(job, item) for item in items]
+    return [item if isinstance(item, InputError) else check_conversation(job, item) for item in items]
 
 
-def _check(job: Job, conversation: Conversation) -> Report:
+def check_conversation(job: Job, conversation: Conversation) -> Report:
     checker = job.checker()
     try:
         report = checker.check(conversation)
