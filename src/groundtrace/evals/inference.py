@@ -2,15 +2,12 @@
 
 import asyncio
 import inspect
-import threading
 import traceback
-from collections.abc import AsyncIterator, Callable, Iterator
-from concurrent.futures import Future
-from contextlib import contextmanager
-from contextvars import copy_context
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import aclosing, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -19,10 +16,9 @@ from groundtrace.errors import InputError
 from groundtrace.evals.agent_base import Agent
 from groundtrace.evals.cases import EvalCase, InferenceResult, Invocation, is_feedback
 from groundtrace.evals.outputs import opening, read_output, user_message
+from groundtrace.evals.threads import AgentLoop, in_thread, run_to_end
 from groundtrace.judges.replies import excerpt
 from groundtrace.tools.executions import ExecutionRecord
-
-T = TypeVar("T")
 
 
 class _OutOfTimeError(Exception):
@@ -34,6 +30,7 @@ class _Dialogue:
         self._case, self._error = case, case.problem
         self._conversation = Conversation(case.id, opening(case))
         self._starts: list[int] = []
+        self.ran_out_of_time = False
 
     @property
     def history(self) -> tuple[Message, ...]:
@@ -69,7 +66,7 @@ class _Dialogue:
         try:
             yield
         except _OutOfTimeError as error:
-            self._error = str(error)
+            self._error, self.ran_out_of_time = str(error), True
         except faults as error:
             self._error = _crash(error)
 
@@ -92,21 +89,52 @@ def run_case(agent: Agent, case: EvalCase) -> InferenceResult:
 
 
 async def run_case_async(agent: Agent, case: EvalCase, timeout: float | None) -> InferenceResult:
+    """On the running loop, to which an async agent's connections may be bound."""
+    return (await _converse(agent, case, timeout, None)).result()
+
+
+class Timekeeper:
+    """Runs cases on one loop apart from the clock, and takes a new one when an agent blocks it."""
+
+    def __init__(self, *, is_concurrent: bool) -> None:
+        self._is_concurrent, self._loop = is_concurrent, AgentLoop()
+
+    async def run_case(self, agent: Agent, case: EvalCase, timeout: float | None) -> InferenceResult:
+        dialogue = await _converse(agent, case, timeout, loop := self._loop)
+        if dialogue.ran_out_of_time and await loop.is_blocked():
+            if loop is self._loop:
+                self._loop = AgentLoop()
+                await loop.aclose()
+            if self._is_concurrent:
+                # Another case may be the one that blocked.
+                async with aclosing(AgentLoop()) as alone:
+                    dialogue = await _converse(agent, case, timeout, alone)
+        return dialogue.result()
+
+    async def aclose(self) -> None:
+        await self._loop.aclose()
+
+
+async def _converse(agent: Agent, case: EvalCase, timeout: float | None, loop: AgentLoop | None) -> _Dialogue:
     dialogue = _Dialogue(case)
     with dialogue.surviving():
         ask = agent.begin(case)
         for invocation in () if case.problem else case.invocations:
             with ExecutionRecord() as executions:
-                output = await _answer(partial(ask, invocation, dialogue.history), agent.is_async, timeout)
+                work = partial(_output_of, partial(ask, invocation, dialogue.history), agent.is_async)
+                output = await _within(timeout, loop.run(work) if loop else work())
             dialogue.add(invocation, output, executions)
-    return dialogue.result()
+    return dialogue
 
 
-async def _answer(ask: Callable[[], Any], is_async: bool, timeout: float | None) -> Any:
+async def _output_of(ask: Callable[[], Any], is_async: bool) -> Any:
+    return await _awaited(ask() if is_async else await asyncio.wrap_future(in_thread(lambda: _collected(ask()))))
+
+
+async def _within(timeout: float | None, output: Awaitable[Any]) -> Any:
     try:
         async with asyncio.timeout(timeout) as deadline:
-            output = ask() if is_async else await asyncio.wrap_future(_in_thread(lambda: _collected(ask())))
-            return await _awaited(output)
+            return await output
     except TimeoutError:
         if deadline.expired():
             raise _OutOfTimeError(f"the agent gave no answer within {timeout:g} s") from None
@@ -124,35 +152,6 @@ def _collected(output: Any) -> Any:
 async def _awaited(output: Any) -> Any:
     output = await output if inspect.isawaitable(output) else output
     return [item async for item in output] if isinstance(output, AsyncIterator) else _collected(output)
-
-
-def _in_thread(work: Callable[[], T]) -> Future[T]:
-    """A thread that does not keep the process alive, because a function that hangs can only be left behind."""
-    outcome: Future[T] = Future()
-    outcome.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work())
-        except StopIteration as error:
-            # An asyncio future cannot hold this one, and would never finish.
-            outcome.set_exception(RuntimeError(repr(error)))
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
-    return outcome
-
-
-def run_to_end(coroutine: Any) -> Any:
-    """`asyncio.run`, also where a loop is running already, as in a notebook."""
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        pass
-    else:
-        return _in_thread(partial(asyncio.run, coroutine)).result()
-    return asyncio.run(coroutine)
 
 
 def _guarded_runs(executions: ExecutionRecord, position: int) -> Iterator[Message]:

@@ -4,20 +4,24 @@ import asyncio
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import aclosing
 from typing import Any
 
 from msgspec.structs import replace
 
 from groundtrace.errors import SettingsError
+from groundtrace.evals.agent_base import Agent
 from groundtrace.evals.agents import as_agent
 from groundtrace.evals.cases import EvalCase, EvalSet, InferenceResult, Invocation, Trial
 from groundtrace.evals.evaluator import Evaluator
-from groundtrace.evals.inference import run_case, run_case_async, run_to_end
+from groundtrace.evals.inference import Timekeeper, run_case, run_case_async
 from groundtrace.evals.results import CaseResult, InvocationResult, Metric
 from groundtrace.evals.sets import load_eval_set
+from groundtrace.evals.threads import run_to_end
 from groundtrace.judges.replies import excerpt
 
 EvalSetLike = EvalSet | str | os.PathLike[str]
+_OnRun = Callable[[InferenceResult], object] | None
 
 
 class LocalEvalService:
@@ -37,7 +41,8 @@ class LocalEvalService:
         runner = as_agent(agent)
         results: list[InferenceResult] = []
         if runner.is_async or self._concurrency > 1 or self._timeout:
-            results += run_to_end(self.perform_inference_async(agent, eval_set, on_result=on_result))
+            infer = self._infer_timed if self._timeout else self._infer
+            results += run_to_end(infer(runner, eval_set, on_result))
             return results
         for case in self._cases(eval_set):
             results.append(run_case(runner, case))
@@ -48,11 +53,20 @@ class LocalEvalService:
     async def perform_inference_async(
         self, agent: Any, eval_set: EvalSetLike, *, on_result: Callable[[InferenceResult], object] | None = None
     ) -> list[InferenceResult]:
-        runner, slots = as_agent(agent), asyncio.Semaphore(self._concurrency)
+        return await self._infer(as_agent(agent), eval_set, on_result)
+
+    async def _infer_timed(self, runner: Agent, eval_set: EvalSetLike, on_result: _OnRun) -> list[InferenceResult]:
+        async with aclosing(Timekeeper(is_concurrent=self._concurrency > 1)) as timekeeper:
+            return await self._infer(runner, eval_set, on_result, timekeeper.run_case)
+
+    async def _infer(
+        self, runner: Agent, eval_set: EvalSetLike, on_result: _OnRun, run_one: Any = run_case_async
+    ) -> list[InferenceResult]:
+        slots = asyncio.Semaphore(self._concurrency)
 
         async def run(case: EvalCase) -> InferenceResult:
             async with slots:
-                result = await run_case_async(runner, case, self._timeout)
+                result: InferenceResult = await run_one(runner, case, self._timeout)
             if on_result:
                 on_result(result)
             return result
