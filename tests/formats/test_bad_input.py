@@ -69,7 +69,6 @@ def test_a_fault_in_a_pretty_printed_file_is_one_error_at_its_line():
         (b"PK\x03\x04\0\0", "save the sheet as CSV"),
         (bytes(range(256)), "binary data"),
         (GOOD.replace("Hi", "é").encode("latin-1"), "byte 0xe9 is not UTF-8"),
-        ("é,".encode() + "é".encode("latin-1"), "mixes UTF-8 with another encoding"),
         (GOOD.encode("utf-16")[:-1], "starts as UTF-16"),
         (gzip.compress(GOOD.encode())[:-12], "gzip data is cut short"),
         (b"\x1f\x8b" + b"x" * 20, "gzip data is damaged"),

@@ -87,3 +87,21 @@ def test_a_note_under_the_table_is_reported_and_a_fence_is_not():
         1,
         ["log:4: the row has 1 cell and the header 3; remove it if it is a note"],
     )
+
+
+@pytest.mark.parametrize(
+    ("encoding", "answer"),
+    [
+        ("cp1251", "Ваш заказ отправлен сегодня"),
+        ("cp932", "ご注文は本日発送しました"),
+        ("cp1252", "It’s 9 € in São Paulo"),
+    ],
+)
+def test_a_table_in_a_legacy_encoding(encoding, answer):
+    [conversation], _ = read(f"question,context,answer\nq,c,{answer}\n".encode(encoding))
+    assert conversation.messages[-1].text == answer
+
+
+def test_text_with_a_terminal_s_control_codes_is_not_binary():
+    [conversation], _ = read("question,context,answer\nq,\x07\x08\x1b(B,é\n")
+    assert conversation.messages[-1].text == "é"

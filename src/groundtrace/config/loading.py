@@ -1,6 +1,5 @@
 """Finds, reads and validates the settings file."""
 
-import codecs
 import difflib
 from collections.abc import Mapping
 from functools import lru_cache
@@ -11,7 +10,9 @@ from typing import Any
 import msgspec
 
 from groundtrace.config.settings import Settings
-from groundtrace.errors import SettingsError
+from groundtrace.errors import InputError, SettingsError
+from groundtrace.support.compression import GZIP_MAGIC, gunzip
+from groundtrace.support.text_files import decoded
 
 SettingsLike = Settings | Mapping[str, Any] | str | PathLike[str] | None
 
@@ -53,12 +54,11 @@ def _parse(path: Path, data: bytes) -> Settings | None:
     import tomllib
 
     shared = path.name == "pyproject.toml"
+    if shared and b"groundtrace" not in data.replace(b"\0", b""):
+        return None
     try:
-        text = _text(data)
-        if shared and "groundtrace" not in text:
-            return None
-        table = tomllib.loads(text)
-    except (ValueError, OSError, EOFError, RecursionError) as error:
+        table = tomllib.loads(_text(data))
+    except (ValueError, InputError, RecursionError) as error:
         raise SettingsError(f"{path} is not valid TOML: {error}") from None
     tool = table.get("tool")
     if isinstance(tool, dict) and "groundtrace" in tool:
@@ -67,25 +67,11 @@ def _parse(path: Path, data: bytes) -> Settings | None:
 
 
 def _text(data: bytes) -> str:
-    if data.startswith(b"\x1f\x8b"):
-        import gzip
-        import io
-
-        data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_SETTINGS_BYTES + 1)
+    if data.startswith(GZIP_MAGIC):
+        data = gunzip(data, MAX_SETTINGS_BYTES)
         if len(data) > MAX_SETTINGS_BYTES:
             raise ValueError(f"it expands to over {MAX_SETTINGS_BYTES >> 20} MiB")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    else:
-        encoding = "utf-8-sig"
-    try:
-        return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
-    except UnicodeDecodeError as error:
-        raise ValueError(
-            f"byte {error.start} is not {encoding.removesuffix('-sig').upper()}; save it as UTF-8"
-        ) from None
+    return decoded(data)
 
 
 def _convert(table: Any, name: str, folder: str) -> Settings:

@@ -18,7 +18,7 @@ _NOT_A_WORD = re.compile(r"[\W_]+")
 
 
 def decode_text(data: bytes, name: str | None = None) -> str:
-    """Takes gzip, a BOM, UTF-16 and Windows-1252; every line ends in `\\n`. Raises `InputError`."""
+    """Takes gzip and any common encoding; every line ends in `\\n`. Raises `InputError`."""
     try:
         return as_text(join_within_limit(utf8_chunks(io.BytesIO(data))))
     except InputError as error:
