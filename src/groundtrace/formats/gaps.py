@@ -2,7 +2,7 @@
 
 import re
 
-from groundtrace.conversation import Message, Origin
+from groundtrace.conversation import Message, Origin, ToolCall
 
 NOT_RECORDED = "not recorded"
 TRUNCATED = "truncated"
@@ -14,6 +14,7 @@ RESULT_ON_SERVER = "the result is held on the provider's server"
 CITED = "the sources that the reply cites are held on the provider's server"
 STORED_PROMPT = "the stored prompt is held on the provider's server"
 CUT_ARGUMENTS = "a call's arguments are truncated"
+UNREADABLE_LINE = "a line could not be read"
 UNKNOWN_PART = "a part of type"
 
 _CUT = r"(?:truncated|omitted|clipped|elided)"
@@ -70,3 +71,12 @@ def _is_marked(text: str, words: tuple[str, ...], mark: re.Pattern[str]) -> bool
 def missing(why: str, origin: Origin | None = None) -> Message:
     """Stands for evidence of which the log holds nothing."""
     return Message("context", gap=why, origin=origin)
+
+
+def unknown_part(kind: str, origin: Origin | None = None) -> Message:
+    return missing(f"{UNKNOWN_PART} {kind[:40]}", origin)
+
+
+def unrecorded_result(call: ToolCall, origin: Origin | None = None) -> Message:
+    """Answers a call that ran, in a log that leaves its result out."""
+    return Message("context", call_id=call.id, tool=call.name, gap=f"the result was {NOT_RECORDED}", origin=origin)

@@ -104,6 +104,8 @@ class _Scope:
                 self._other_tools.append(step)
         else:
             thread = self._thread_for(step, agent)
+            for idle in self._recent[_RECENT_THREADS:]:
+                idle.finish([], [])
             self._recent = [thread, *(other for other in self._recent[:_RECENT_THREADS] if other is not thread)]
             is_due = thread not in self._given_documents and len(self._given_documents) < _RECENT_THREADS
             thread.add_model_step(step, self._documents if is_due else [], self._other_tools)
@@ -113,6 +115,8 @@ class _Scope:
     def end_trace(self) -> None:
         if self._other_tools and not self._recent:
             self._recent = [self._new_thread(None)]
+        for thread in self._recent[1:]:
+            thread.finish([], [])
         if self._recent:
             self._recent[0].finish([] if self._given_documents else self._documents, self._other_tools)
         self._documents, self._given_documents, self._other_tools = [], set(), []
@@ -124,6 +128,8 @@ class _Scope:
         opened = self._by_opening.get((system, question))
         continued = [thread for thread in self._recent if thread.last_output in said]
         thread = opened if opened in continued or not continued else continued[0]
+        if thread is None and any(message.role == "assistant" for message in step.inputs):
+            thread = next((one for one in self._recent if one.is_continued_by(step, question)), None)
         if thread is None:
             thread = self._without_history(step, agent, system, question) or self._new_thread(agent)
         if question is not None:

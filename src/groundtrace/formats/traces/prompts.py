@@ -9,13 +9,14 @@ from groundtrace.conversation import Message, ToolDefinition
 from groundtrace.errors import InputError
 from groundtrace.formats import exchanges
 from groundtrace.formats.definitions import read_definitions
-from groundtrace.formats.gaps import TRUNCATED, missing, prompt_gap
+from groundtrace.formats.gaps import HELD_ON_SERVER, STORED_PROMPT, TRUNCATED, missing, prompt_gap
 from groundtrace.formats.messages import has_messages, is_message, read_many
 from groundtrace.formats.pieces import assemble, tool_call
 from groundtrace.formats.place import Place
 from groundtrace.formats.replies import read_reply
 from groundtrace.formats.shapes import dig, fields, first, items, keyword, to_text, unpacked
 from groundtrace.formats.traces.history import History
+from groundtrace.formats.traces.repairs import STARTS_AS_JSON, cut_values, joined_tokens, mended
 from groundtrace.formats.traces.span import Span
 from groundtrace.formats.usage import model_name
 
@@ -24,7 +25,6 @@ _RESPONSE_KEYS = (
     *("gen_ai.output.messages", "gcp.vertex.agent.llm_response", "gen_ai.completion", "gen_ai.output", "output.value"),
 )
 _MESSAGE_EVENT = re.compile(r"gen_ai\.(system|user|assistant|tool)\.message")
-_CUT_JSON = re.compile(r'\s*(?:\[\s*){0,2}\{\s*"')
 _KEY_DEPTH = 12
 
 Read = Callable[[Any, Place], list[Message]]
@@ -43,7 +43,8 @@ def read(span: Span, history: History) -> tuple[list[Message], list[Message], tu
     listed_inputs = _listed(attributes, "llm.input_messages", "user") or _listed(attributes, "gen_ai.prompt", "user")
     listed_inputs = listed_inputs or [message for name, message in events if name != "choice"]
     listed = _attempt(history.read, listed_inputs, place)
-    if listed and span.dropped_attributes:
+    # An instrumentation may keep the first place for instructions, and leave it empty.
+    if listed and (span.dropped_attributes or _starts_late(attributes, "llm.input_messages")):
         listed.insert(0, missing("the span dropped attributes", span.origin))
     read_list = read_many if listed else history.read
     inputs = _fuller(listed, _attempt(partial(_read_request, read_list), request, place))
@@ -52,17 +53,42 @@ def read(span: Span, history: History) -> tuple[list[Message], list[Message], tu
         inputs = (
             [one for one in listed if one.role == "system"] or _attempt(exchanges.read_system, system, place)
         ) + inputs
-
-    listed_outputs = _listed(attributes, "llm.output_messages", "assistant")
-    listed_outputs = listed_outputs or _listed(attributes, "gen_ai.completion", "assistant")[:1]
-    listed_outputs = listed_outputs or [message for name, message in events if name == "choice"][:1]
-    outputs = _fuller(_attempt(read_many, listed_outputs, place), _attempt(_read_response, response, place))
+    if inputs and not any(message.gap in (HELD_ON_SERVER, STORED_PROMPT) for message in inputs):
+        holders = (request, unpacked(attributes.get("llm.invocation_parameters")), response)
+        inputs = next(filter(None, (exchanges.held_on_server(fields(one), place) for one in holders)), []) + inputs
+    cut = cut_values(attributes)
+    inputs = [one for message in inputs for one in mended(message, cut)]
+    outputs = _outputs(attributes, events, response, cut, place)
 
     offered = offered or [dig(tool, "tool", "jsonschema") for tool in indexed(attributes, "llm.tools")]
     offered = offered or attributes.get("gen_ai.tool.definitions") or indexed(attributes, "llm.request.functions")
     offered = offered or dig(unpacked(attributes.get("model_request_parameters")), "functiontools")
     tools = read_definitions(offered) or exchanges.tools_of(fields(request)) or exchanges.tools_of(fields(response))
     return inputs, outputs, tools, model_name(fields(response)) or model_name(fields(request))
+
+
+def _outputs(
+    attributes: dict[str, Any], events: list[tuple[str, dict[str, Any]]], response: Any, cut: set[str], place: Place
+) -> list[Message]:
+    def read_with(read: Read, value: Any) -> list[Message]:
+        return [one for message in _attempt(read, value, place) for one in mended(message, cut)]
+
+    listed = read_with(read_many, _listed(attributes, "llm.output_messages", "assistant"))
+    listed = joined_tokens(listed, _starts_late(attributes, "llm.output_messages"))
+    if not listed:
+        choices = _listed(attributes, "gen_ai.completion", "assistant")
+        choices = choices or [message for name, message in events if name == "choice"]
+        # Further entries are other choices, unless they hold the reply's further calls.
+        further = read_with(read_many, choices[1:])
+        listed = read_with(read_many, choices[:1])
+        listed += further if all(one.calls and not one.text for one in further) else []
+    return _fuller(listed, read_with(_read_response, response))
+
+
+def _starts_late(attributes: dict[str, Any], prefix: str) -> bool:
+    """Whether a flattened list has lost its first items."""
+    keys = [key for key in attributes if key.startswith(prefix)]
+    return bool(keys) and not any(key.startswith((f"{prefix}.0.", f"{prefix}.1.")) or key == prefix for key in keys)
 
 
 def indexed(attributes: dict[str, Any], prefix: str) -> list[Any]:
@@ -157,7 +183,7 @@ def _without_definitions(request: Any) -> tuple[Any, Any]:
 
 
 def _read_request(read_list: Read, request: Any, place: Place) -> list[Message]:
-    if isinstance(request, str) and _CUT_JSON.match(request):
+    if isinstance(request, str) and STARTS_AS_JSON.match(request):
         return [missing(f"the prompt was {TRUNCATED}", place.origin)]
     if isinstance(request, list) and has_messages(request):
         return read_list(request, place)
@@ -167,12 +193,15 @@ def _read_request(read_list: Read, request: Any, place: Place) -> list[Message]:
         return exchanges.read_request(body, place)
     if is_message(request):
         return read_many([request], place)
-    prompt = first(body, "prompt", "prompts", "question", "query", "input") if len(body) == 1 else None
-    return assemble("user", map(to_text, items(prompt or request)), place.origin)
+    prompt = (
+        first(body, "prompt", "prompts", "question", "query", "input") if len(body.keys() - {"system"}) == 1 else None
+    )
+    system = exchanges.read_system(body.get("system"), place) if prompt else []
+    return system + assemble("user", map(to_text, items(prompt or request)), place.origin)
 
 
 def _read_response(response: Any, place: Place) -> list[Message]:
-    if isinstance(response, str) and _CUT_JSON.match(response):
+    if isinstance(response, str) and STARTS_AS_JSON.match(response):
         return [Message("assistant", gap=TRUNCATED)]
     if (reply := read_reply(response, place)) is not None:
         return reply

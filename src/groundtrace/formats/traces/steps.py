@@ -8,13 +8,14 @@ from msgspec.structs import replace
 
 from groundtrace.conversation import Message, ToolCall, ToolDefinition
 from groundtrace.errors import InputError
-from groundtrace.formats.gaps import NOT_RECORDED, missing
+from groundtrace.formats.gaps import NOT_RECORDED, TRUNCATED, missing
 from groundtrace.formats.messages import is_message, langchain, read_one
 from groundtrace.formats.messages.results import keyed_result, result
 from groundtrace.formats.pieces import tool_call
 from groundtrace.formats.shapes import count, dig, fields, first, items, keyword, label, to_text, unpacked
 from groundtrace.formats.traces import prompts
 from groundtrace.formats.traces.history import History
+from groundtrace.formats.traces.repairs import cut_values
 from groundtrace.formats.traces.span import Span
 
 Kind = Literal["model", "tool", "retriever", "agent"]
@@ -102,6 +103,8 @@ def tool_step(span: Span) -> ToolStep:
     arguments = first(attributes, *_ARGUMENT_KEYS) or events.get("gen_ai.tool.message", {}).get("content")
     try:
         outcome = _outcome(span, events)
+        if not outcome.gap and outcome.text in cut_values(attributes):
+            outcome = replace(outcome, gap=TRUNCATED)
     except InputError as error:
         outcome = Message("tool", gap=f"it could not be read: {error.cause}")
     call_id = label(first(attributes, "gen_ai.tool.call.id", "tool_call.id", "tool.id")) or outcome.call_id

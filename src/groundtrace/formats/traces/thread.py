@@ -7,11 +7,14 @@ from typing import Any
 from msgspec.structs import replace
 
 from groundtrace.conversation import Message, ToolCall, ToolDefinition
-from groundtrace.formats.gaps import HELD_ON_SERVER, NOT_RECORDED, missing
+from groundtrace.formats.gaps import HELD_ON_SERVER, NOT_RECORDED, missing, unrecorded_result
+from groundtrace.formats.shapes import to_text, unpacked
 from groundtrace.formats.traces.history import call_mark, marks
+from groundtrace.formats.traces.repairs import scratchpad_steps
 from groundtrace.formats.traces.steps import ModelStep, ToolStep
 
 _NEAREST_CALLS = 256
+_NAME_PARTS = re.compile(r"[\s.:/]+")
 _OBSERVATION = re.compile(r"(?:Call id: \S{1,100}\n)?Observation:")
 
 
@@ -28,6 +31,18 @@ class Thread:
         self._unanswered: list[ToolCall] = []
         self._from_spans: list[int] = []
         """Results taken from tool spans, which no prompt has repeated yet."""
+        self._taken: set[str | None] = set()
+        """The ids of the last reply's calls that a tool span has answered."""
+        self._lost_reply: Message | None = None
+        """Stands for a reply that its span lacks, unless the next span tells it."""
+
+    def is_continued_by(self, step: ModelStep, question: str | None) -> bool:
+        """For a prompt that repeats no reply word for word: it answers one of our calls, or pursues our question."""
+        ids = {message.call_id for message in step.inputs if message.call_id}
+        if any(id in self._taken for id in ids) or any(call.id in ids for call in self._unanswered[:_NEAREST_CALLS]):
+            return True
+        is_ours = question is not None and marks(Message("user", question))[0] in self._seen
+        return is_ours and self.trace_id == step.span.trace_id
 
     def add_model_step(self, step: ModelStep, documents: list[Message], other_tools: list[ToolStep]) -> None:
         """`other_tools` ran since the last step although no recorded reply called them."""
@@ -39,15 +54,26 @@ class Thread:
         start = len(self.messages)
         self._merge(step, is_new_turn)
         has_news = len(self.messages) > start
+        is_told = any(message.role == "assistant" for message in self.messages[start:]) or (
+            step.outputs and not step.inputs
+        )
+        if self._lost_reply and has_news and not is_told:
+            self.messages.insert(start, self._lost_reply)
+            self._from_spans = [index + (index >= start) for index in self._from_spans]
+        self._lost_reply = None
         self._add_other_tools(other_tools, start)
         self.messages += documents
         outputs = step.outputs
-        if not outputs and not step.inputs and step.span.error is None:
-            outputs = [Message("assistant", gap=NOT_RECORDED, origin=step.span.origin)]
+        if not outputs and step.span.error is None:
+            lost = Message("assistant", gap=NOT_RECORDED, origin=step.span.origin)
+            if not step.inputs:
+                outputs = [lost]
+            elif has_news or not self.messages or self.messages[-1].role != "assistant":
+                self._lost_reply = lost
         said = [mark for message in outputs if message.role == "assistant" for mark in marks(message)]
         if not said or (said[-1] == self.last_output and self._repeats(step, has_news)):
             return
-        self._unanswered = []
+        self._unanswered, self._taken = [], set()
         for message in outputs:
             self._append(message)
         self.last_output = said[-1]
@@ -55,14 +81,19 @@ class Thread:
     def take_result(self, step: ToolStep) -> bool:
         """Add the result, if it answers a call of this thread."""
         call = self._answered(step.call.id, step.call.name, call_mark(step.call))
-        if call is not None:
-            self._from_spans.append(len(self.messages))
-            self.messages.append(replace(step.result, call_id=call.id))
-        return call is not None
+        call = call or self._answered_loosely(step.call)
+        if call is None:
+            # A second instrumentation may have recorded the same execution.
+            return step.call.id is not None and step.call.id in self._taken
+        self._taken.add(call.id)
+        self._from_spans.append(len(self.messages))
+        self.messages.append(replace(step.result, call_id=call.id, tool=call.name))
+        return True
 
     def finish(self, documents: list[Message], other_tools: list[ToolStep]) -> None:
         self._add_other_tools(other_tools, len(self.messages))
-        self.messages += documents
+        self.messages += [*documents, *filter(None, [self._lost_reply])]
+        self._lost_reply = None
 
     def _repeats(self, step: ModelStep, has_news: bool) -> bool:
         """Whether a second instrumentation has recorded the call that was just added."""
@@ -81,13 +112,17 @@ class Thread:
             message = inputs[index]
             is_seen = self._seen.issuperset(found)
             if message.role == "assistant":
-                if reworded and not is_seen and not message.calls:
+                if not is_seen and not message.calls and (steps := scratchpad_steps(message)):
+                    self._seen.update(found)
+                    self._add_scratchpad(steps)
+                    reworded = False
+                elif reworded and not is_seen and not message.calls:
                     reworded = False
                     self._seen.update(found)
                 elif not is_seen and (index > cut or message.calls):
                     self._append(message)
             elif message.role == "tool":
-                if index > cut and self._confirm(message):
+                if (index > cut or not is_seen) and self._confirm(message, must_match=index <= cut):
                     continue
                 if (index > cut and self._awaits(message)) or not (is_seen or message.call_id in self._seen):
                     self._append(message)
@@ -97,6 +132,21 @@ class Thread:
                 is_fresh = (goes_on and index > cut) or (is_new_turn and index == len(inputs) - 1)
                 if not is_seen or (is_fresh and message.role == "user"):
                     self._append(self._as_evidence(message))
+
+    def _add_scratchpad(self, steps: list[Message]) -> None:
+        """It may repeat steps that are known, and words that the model's own span recorded."""
+        recorded = next(
+            (one.text for one in self.messages[:-_NEAREST_CALLS:-1] if one.role == "assistant" and one.text), ""
+        )
+        for asked, answer in zip(steps[::2], steps[1::2], strict=False):
+            mark = (*marks(asked), *marks(answer))
+            if mark not in self._seen:
+                self._seen.add(mark)
+                self._append(replace(asked, text="") if asked.text in recorded else asked)
+                # A result that the model wrote itself is none.
+                self._append(unrecorded_result(asked.calls[0]) if _wrote(recorded, answer) else answer)
+        if len(steps) % 2 and steps[-1].text not in recorded:
+            self._append(steps[-1])
 
     def _as_evidence(self, message: Message) -> Message:
         """Some frameworks give the model a result as the user's words."""
@@ -130,7 +180,17 @@ class Thread:
             self._unanswered.remove(call)
         return call
 
-    def _confirm(self, seen: Message) -> bool:
+    def _answered_loosely(self, ran: ToolCall) -> ToolCall | None:
+        """A framework may give its span another id, or put the tool's name into a longer one."""
+        words = set(_NAME_PARTS.split(ran.name.lower()))
+        named = [call for call in self._unanswered[:_NEAREST_CALLS] if call.name.lower() in words]
+        call = next((call for call in named if call.arguments == ran.arguments), None)
+        call = call or next((call for call in named if not (call.id and ran.id)), None)
+        if call is not None:
+            self._unanswered.remove(call)
+        return call
+
+    def _confirm(self, seen: Message, must_match: bool) -> bool:
         """What the model was shown replaces what the tool's span recorded."""
         spans = [(index, self.messages[index]) for index in self._from_spans[-_NEAREST_CALLS:]]
         matching = [(index, one) for index, one in spans if seen.call_id and one.call_id == seen.call_id]
@@ -140,7 +200,7 @@ class Thread:
                 for index, one in spans
                 if seen.tool in (None, one.tool) and not (seen.call_id and one.call_id)
             ]
-            matching = [(index, one) for index, one in named if one.text == seen.text] or named
+            matching = [(index, one) for index, one in named if one.text == seen.text] or ([] if must_match else named)
         if not matching:
             return False
         index, recorded = matching[0]
@@ -157,12 +217,27 @@ class Thread:
         told: dict[str | None, int] = {}
         for call in (call for message in self.messages[start:] for call in message.calls):
             told[call.name] = told.get(call.name, 0) + 1
+        shown = {_plain(message.text) for message in self.messages[start:] if message.role == "tool"} if steps else ()
         for step in steps:
             if self.take_result(step):
                 continue
             if told.get(step.call.name):
                 told[step.call.name] -= 1
                 continue
+            # Under another name: it has a result that the prompt showed, or is a mere event of such a call.
+            is_event = step.result.gap == NOT_RECORDED and not step.call.id and not step.call.arguments
+            if told and step.call.name not in told and (is_event or _plain(step.result.text) in shown):
+                continue
             self.messages.append(Message("assistant", calls=(step.call,), origin=step.span.origin))
             self._from_spans.append(len(self.messages))
             self.messages.append(step.result)
+
+
+def _plain(result: str) -> str:
+    return to_text(unpacked(result)).strip()
+
+
+def _wrote(reply: str, result: Message) -> bool:
+    return any(
+        step.role == "tool" and step.text == result.text for step in scratchpad_steps(Message("assistant", reply))
+    )

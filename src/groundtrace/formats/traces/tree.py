@@ -46,6 +46,7 @@ class Tree:
             elif self._kind(span) == "tool" and self._tool_above(span) is self._caller_above(span):
                 steps.append(tool_step(span))
         if any(step.outputs or step.inputs for step in models.values()):
+            self._complete(next(step for step in reversed(steps) if isinstance(step, ModelStep)))
             return steps
         others = [step for step in steps if not isinstance(step, ModelStep)]
         whole = self._whole_run(bool(steps))
@@ -62,13 +63,31 @@ class Tree:
             outer[key] = outer[above] if above in hollow else above
         inner = {key: above for key, above in outer.items() if key not in hollow}
         calls_inside = Counter(inner.values())
-        dropped = set(hollow)
+        dropped = hollow | self._hollow_beside(steps)
         for key, above in inner.items():
             if steps[key].outputs and steps[above].outputs and _said(steps[key]) != _said(steps[above]):
                 continue
-            is_outer_enough = calls_inside[above] == 1 and _content(steps[above]) >= _content(steps[key])
+            is_outer_enough = calls_inside[above] == 1 and _size(steps[above]) >= _size(steps[key])
             dropped.add(key if is_outer_enough else above)
         return {key: step for key, step in steps.items() if key not in dropped} or steps
+
+    def _hollow_beside(self, steps: dict[int, ModelStep]) -> set[int]:
+        """Spans without content that start during a call which has it: more events of that call."""
+        found, busy_until = set(), 0
+        for span in self._models:
+            if _content(steps[id(span)]):
+                busy_until = max(busy_until, span.end)
+            elif span.start < busy_until and span.error is None:
+                found.add(id(span))
+        return found
+
+    def _complete(self, last: ModelStep) -> None:
+        """Where the last call's span lacks its reply, or a part of it, the run's own answer stands in."""
+        is_lost = all(one.gap and not one.calls for one in last.outputs) and last.span.error is None
+        if is_lost and self.caller_of(last.span) is None and (whole := self._whole_run(True)):
+            said = whole.outputs[-1:]
+            if all(one.role == "assistant" and not one.gap and one.text[:1] not in ("", "{", "[") for one in said):
+                last.outputs = said or last.outputs
 
     def _whole_run(self, has_steps: bool) -> ModelStep | None:
         """With no model's words in the trace, the outermost span's question and answer stand in for them."""
@@ -109,9 +128,14 @@ def _content(step: ModelStep) -> int:
     return bool(step.inputs) + 2 * bool(step.outputs)
 
 
+def _size(step: ModelStep) -> tuple[int, int]:
+    return _content(step), len(step.inputs)
+
+
 def _said(step: ModelStep) -> tuple[str, list[str]]:
     words = "".join("".join(message.text.split()) for message in step.outputs)
-    return words, [call.name for message in step.outputs for call in message.calls]
+    # A wrapper may record the reply as it prints, with its role.
+    return words.removeprefix("assistant:"), [call.name for message in step.outputs for call in message.calls]
 
 
 def _agent_name(span: Span | None) -> str | None:
