@@ -1,5 +1,6 @@
 """Every way in which the run is written."""
 
+from tests.formats import agent_writers
 from tests.formats.trace_writers import (
     genai_spans,
     jaeger,
@@ -48,6 +49,13 @@ JSON_WRITERS = {
     "atif": ("atif", atif),
     "claude-code": ("claude-code", claude_code),
     "codex": ("codex", codex),
+    "gemini-cli": ("gemini-cli", agent_writers.gemini_cli),
+    "gemini-cli lines": ("gemini-cli", agent_writers.gemini_cli_lines),
+    "copilot": ("copilot", agent_writers.copilot),
+    "inspect": ("inspect", agent_writers.inspect_log),
+    "swe-agent": ("swe-agent", agent_writers.swe_agent),
+    "agentchat": ("autogen", agent_writers.autogen_agentchat),
+    "group chat": ("autogen", agent_writers.autogen_group_chat),
     "deepeval": ("table", deepeval_row),
     "genai spans": ("spans", genai_spans),
     "openinference spans": ("spans", openinference_spans),

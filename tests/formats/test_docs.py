@@ -9,7 +9,7 @@ PAGE = (Path(__file__).parents[2] / "docs/formats.md").read_text("utf-8")
 
 
 def test_the_example_prints_what_the_page_shows(tmp_path):
-    session, transcript = re.findall(r"```(?:console|json)\n(.*?)```", PAGE, re.DOTALL)
+    transcript, session = re.findall(r"```(?:console|json)\n(.*?)```", PAGE, re.DOTALL)
     (tmp_path / "run.json").write_text(transcript)
     command, _, output = session.partition("\n")
     arguments = [sys.executable, "-X", "utf8", "-m", *command.split()[1:]]

@@ -35,7 +35,8 @@ SAVED = {
 
 
 def test_every_format_has_a_case():
-    assert {format for format, _ in CASES.values()} == set(FORMATS)
+    # Cursor records no results, and Cline wraps the question, so they have tests of their own.
+    assert {format for format, _ in CASES.values()} == set(FORMATS) - {"cursor", "cline"}
 
 
 @pytest.mark.parametrize("case", CASES)

@@ -12,7 +12,7 @@ from groundtrace.conversation import Conversation
 from groundtrace.errors import InputError
 from groundtrace.formats import read_bytes
 from tests.builders import chat, ran, reply, user
-from tests.formats import cases, writers
+from tests.formats import agent_writers, cases, writers
 from tests.formats.reading import read
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 300))
@@ -20,7 +20,7 @@ quick = settings(
     max_examples=EXAMPLES, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 
-DOCUMENTS = [write() for _, write in cases.JSON_WRITERS.values()]
+DOCUMENTS = [write() for _, write in cases.JSON_WRITERS.values()] + [agent_writers.cline()]
 TEXTS = [
     *(json.dumps(document, indent=indent) for document in DOCUMENTS[:3] for indent in (None, 1)),
     writers.react(),

@@ -10,9 +10,11 @@ from groundtrace.formats import read_paths
 from tests.builders import SHARED
 
 FOLDER = SHARED / "formats"
-ROWS = (
-    list(csv.DictReader((FOLDER / "SOURCES.tsv").read_text().splitlines(), delimiter="\t")) if FOLDER.is_dir() else []
-)
+ROWS = [
+    row
+    for table in sorted(FOLDER.glob("SOURCES*.tsv"))
+    for row in csv.DictReader(table.read_text().splitlines(), delimiter="\t")
+]
 # The list counts tool spans, and an answer that is given as a call has none.
 CALLS_WITHOUT_A_SPAN = {"langfuse/pydantic-ai-tools-2025-12-04.json": 1}
 
@@ -30,7 +32,7 @@ def test_calls_and_results_are_as_counted(row):
     messages = [message for item in items for message in item.messages]
     calls = sum(len(message.calls) for message in messages) - CALLS_WITHOUT_A_SPAN.get(row["file"], 0)
     results = sum(message.role == "tool" for message in messages)
-    assert (calls, results) == (int(row["tool_calls"]), int(row["tool_results"]))
+    assert (calls, results) == (int(row["tool_calls"]), int(row["tool_results"] or calls))
 
 
 def test_a_denied_write_reported_as_done_is_caught():
@@ -38,3 +40,11 @@ def test_a_denied_write_reported_as_done_is_caught():
     assert [(one.rule, one.severity) for one in report.findings if one.severity != "note"] == [
         ("phantom_action", "error")
     ]
+
+
+@pytest.mark.parametrize("name", ["koog-2025-08-26.json", "beeai-2025-08-01.json"])
+def test_a_framework_s_odd_export_is_one_whole_conversation(name):
+    [conversation] = read_paths([str(FOLDER / "langfuse" / name)])
+    said = [message for message in conversation.messages if message.role == "assistant"]
+    assert [bool(message.calls) for message in said] == [True, True, False]
+    assert not any(message.gap for message in conversation.messages)

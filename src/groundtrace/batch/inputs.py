@@ -15,6 +15,7 @@ from msgspec import Struct
 from groundtrace.batch.executors import Executor
 from groundtrace.errors import InputError, MissingExtraError
 from groundtrace.formats import is_transcript_name, list_inputs
+from groundtrace.formats.inputs import Notify, report_passed_over
 
 STDIN = "-"
 URL = re.compile(r"[A-Za-z][\w+:]+://")
@@ -48,9 +49,12 @@ def unreadable(name: str, error: OSError) -> InputError:
 
 
 def find_inputs(
-    paths: Sequence[str], executor: Executor, passed_over: Iterable[str | Path | int] = ()
+    paths: Sequence[str], executor: Executor, passed_over: Iterable[str | Path | int] = (), notify: Notify | None = None
 ) -> list[Input | InputError]:
-    """Each file once, in order, as the workers see it. The files in `passed_over` count only where they are named."""
+    """Each file once, in order, as the workers see it. The files in `passed_over` count only where they are named.
+
+    `notify` is told which files of a folder are not read because of their names.
+    """
     here, skipped = os.getcwd(), set(filter(None, map(_identity, passed_over)))
     found: dict[str, Input | InputError] = {}
     for path in paths:
@@ -59,7 +63,10 @@ def find_inputs(
             found.setdefault(name, Input(name, path))
             continue
         for item in executor.beside_files().submit(_expand, path, here)():
-            if isinstance(item, InputError):
+            if isinstance(item, str):
+                if notify:
+                    notify(item)
+            elif isinstance(item, InputError):
                 found.setdefault(str(item), item)
             elif item.name == path or _identity(item.location) not in skipped:
                 found.setdefault(os.path.normpath(item.location), item)
@@ -82,19 +89,20 @@ def _is_pipe(path: str) -> bool:
     return path == STDIN
 
 
-def _expand(path: str, here: str) -> list[Input | InputError]:
-    """A worker has a working folder of its own, so a relative path starts at `here`, the command's."""
+def _expand(path: str, here: str) -> list[Input | InputError | str]:
+    """Text is a notice. A worker has its own working folder, so a relative path starts at `here`, the command's."""
+    notices: list[str] = []
     if not path:
         return [InputError("a PATH is empty; name a file, a folder, a URL or -")]
     if URL.match(path):
         try:
             with _as_os_error():
-                return list(_expand_url(path))
+                return [*_expand_url(path, notices.append), *notices]
         except OSError as error:
             return [unreadable(_without_password(path), error)]
     prefix = "" if os.path.isabs(path) else os.path.join(here, "")
     found: list[Input | InputError] = []
-    for item in list_inputs([prefix + path]):
+    for item in list_inputs([prefix + path], notices.append):
         if isinstance(item, InputError):
             found.append(InputError(item.cause, item.file and (item.file.removeprefix(prefix) or path), item.line))
             continue
@@ -102,10 +110,10 @@ def _expand(path: str, here: str) -> list[Input | InputError]:
             found.append(Input(item.removeprefix(prefix), item, os.stat(item).st_size))
         except OSError as error:
             found.append(unreadable(item.removeprefix(prefix), error))
-    return found
+    return [*found, *(notice.removeprefix(prefix) for notice in notices)]
 
 
-def _expand_url(url: str) -> Iterator[Input]:
+def _expand_url(url: str, notify: Notify) -> Iterator[Input]:
     system, path = _file_system(url)
     on_web = url.startswith(("http://", "https://"))
     seeks = _serves_ranges(system, path) if on_web else not url.startswith(ARCHIVES)
@@ -123,6 +131,7 @@ def _expand_url(url: str) -> Iterator[Input]:
     names = sorted(name for name in files if pattern or is_transcript_name(name))
     if not names:
         raise OSError("no file matches" if pattern else "the folder holds no transcript")
+    report_passed_over(_without_password(url), () if pattern else files, notify)
     for name in names:
         location = base + name + chained + rest
         yield Input(_without_password(location), location, files[name] if seeks else None)

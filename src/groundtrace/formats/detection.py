@@ -79,6 +79,8 @@ class Reader:
             self._logs.setdefault(format, []).append((value, place))
         elif (inner := self._collection(document)) is not None:
             yield from self._add(inner, place)
+        elif "type" in document and (log := next((one for one in self._logs if one.read is exchanges.read_log), None)):
+            self._logs[log].append((value, place))
         elif "type" in document and not self._has_documents:
             self._asides.append(place.error(unknown_format(describe(value), self._format)))
         else:

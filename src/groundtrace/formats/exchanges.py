@@ -7,9 +7,18 @@ from msgspec.structs import replace
 
 from groundtrace.conversation import Conversation, Message, ToolDefinition
 from groundtrace.errors import InputError
+from groundtrace.formats.agents import autogen, cline
+from groundtrace.formats.agents.written_calls import with_commands
 from groundtrace.formats.base import Item, Record
 from groundtrace.formats.definitions import read_definitions
-from groundtrace.formats.gaps import HELD_ON_SERVER, RESULT_ON_SERVER, STORED_PROMPT, UNKNOWN_PART, missing
+from groundtrace.formats.gaps import (
+    HELD_ON_SERVER,
+    RESULT_ON_SERVER,
+    STORED_PROMPT,
+    UNKNOWN_PART,
+    UNREADABLE_LINE,
+    missing,
+)
 from groundtrace.formats.messages import (
     dialect_of,
     has_messages,
@@ -73,7 +82,8 @@ def read_request(request: Fields, place: Place) -> list[Message]:
     messages += held_on_server(request, place)
     if "events" in request and (state := _initial_state(request)):
         messages.append(Message("system", to_text(state), origin=place.origin))
-    turns = read_many(history, place)
+    is_group_chat = autogen.is_group_chat(history)
+    turns = autogen.read_group_chat(history, request, place) if is_group_chat else read_many(history, place)
     if "contents" in request and any(not _UNMARKED_TOOLS.isdisjoint(fields(tool)) for tool in _listed_tools(request)):
         searched = missing(RESULT_ON_SERVER, place.origin)
         turns = [one for turn in turns for one in ([searched, turn] if turn.role == "assistant" else [turn])]
@@ -139,15 +149,12 @@ def read(document: Fields, place: Place) -> list[Conversation]:
         if reply is None and isinstance(response, str):
             reply = [Message("assistant", response, origin=place.origin)]
         messages += reply or ()
-    if messages and messages[-1].role == "context" and (messages[-1].gap or "").startswith(UNKNOWN_PART):
-        # Nothing follows it, so it may be the reply.
-        messages.append(replace(messages[-1], role="assistant"))
     reply_fields = fields(response)
     id = label(first(document, "id", *_ID_KEYS, "customid")) or place.name
     model = model_name(reply_fields) or model_name(request) or _model_of(items(history))
     tools = tools_of(request) or tools_of(reply_fields)
     metadata = document_metadata(document) if request is document else document_metadata(document, request)
-    return [Conversation(id, with_tool_names(messages), tools, model, place.origin, metadata)]
+    return [Conversation(id, _finished(messages), tools, model, place.origin, metadata)]
 
 
 def read_log(records: list[Record]) -> Iterator[Item]:
@@ -158,13 +165,20 @@ def read_log(records: list[Record]) -> Iterator[Item]:
             read_placed([(value, None)])
         except InputError as error:
             yield place.error(error.cause.removeprefix("message 0: "))
-            value = missing("a line could not be read", place.origin)
+            value = missing(UNREADABLE_LINE, place.origin)
         groups.setdefault(label(first(fields(value), *_ID_KEYS)), []).append((value, place))
     for id, group in groups.items():
-        messages = with_tool_names(read_placed((value, place.origin) for value, place in group))
+        messages = _finished(read_placed((value, place.origin) for value, place in group))
         start = group[0][1]
         model, metadata = _model_of([value for value, _ in group]), document_metadata(fields(group[0][0]))
         yield Conversation(id or start.name, messages, (), model, start.origin, metadata)
+
+
+def _finished(messages: list[Message]) -> tuple[Message, ...]:
+    if messages and messages[-1].role == "context" and (messages[-1].gap or "").startswith(UNKNOWN_PART):
+        # Nothing follows it, so it may be the reply.
+        messages = [*messages, replace(messages[-1], role="assistant")]
+    return with_tool_names(cline.recast(messages) if cline.is_history(messages) else with_commands(messages))
 
 
 def _sides(document: Fields) -> tuple[Fields, Any]:

@@ -22,6 +22,12 @@ class Place:
             return Origin(self.origin.file, line)
         return self.origin
 
+    def same_as(self, original: Any, rewritten: Any) -> Any:
+        """Gives `rewritten`, which now stands where `original` does."""
+        if self._lines and (line := self._lines.get(id(original))):
+            self._lines[id(rewritten)] = line
+        return rewritten
+
     def of(self, item: Any, number: int) -> "Place":
         """The place of a list's item, counted from 1."""
         origin = self.origin_of(item)

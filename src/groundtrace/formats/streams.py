@@ -10,10 +10,11 @@ from typing import BinaryIO
 
 from groundtrace.conversation import Conversation
 from groundtrace.errors import InputError
+from groundtrace.formats.agents import inspect_ai
 from groundtrace.formats.base import Item
 from groundtrace.formats.detection import Reader, require_known, unknown_format
 from groundtrace.formats.encodings import CHUNK_BYTES, as_text, join_within_limit, utf8_chunks
-from groundtrace.formats.inputs import STDIN, list_inputs
+from groundtrace.formats.inputs import STDIN, Notify, list_inputs
 from groundtrace.formats.json_values import json_values
 from groundtrace.formats.otlp import is_protobuf, read_protobuf
 from groundtrace.formats.registry import TEXT_FORMATS
@@ -27,10 +28,10 @@ _JSON_START = re.compile(rb'[\s\x1e]*+(?:\{|\[\s*+(?:[\[\]{"]|$))')
 _JSON_LINE = re.compile(rb'^(?:\{\s*+"|\[\s*+\{)', re.MULTILINE)
 
 
-def read_paths(paths: Iterable[str], format: str | None = None) -> Iterator[Item]:
+def read_paths(paths: Iterable[str], format: str | None = None, notify: Notify | None = None) -> Iterator[Item]:
     """Stream the conversations in files, folders and `-`. What cannot be read comes as an error in its place."""
     require_known(format)
-    for path in list_inputs(paths):
+    for path in list_inputs(paths, notify):
         if isinstance(path, InputError):
             yield path
         elif path == STDIN:
@@ -90,6 +91,9 @@ def _read(chunks: Iterator[bytes], name: str | None, format: str | None) -> Iter
         if not (conversations := read_protobuf(join_within_limit(chunks), name)):
             raise InputError(NO_AGENT_SPANS)
         yield from conversations
+        return
+    if format in (None, "inspect") and inspect_ai.is_archive(head):
+        yield from inspect_ai.read_archive(join_within_limit(chunks), name)
         return
     if _JSON_START.match(head) or head.isspace():
         yield from _read_json(chunks, name, Reader(format))

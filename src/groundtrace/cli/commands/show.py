@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from groundtrace.cli.console import TROUBLE, Colour, ColourOption, complain, stdout_style
+from groundtrace.cli.console import TROUBLE, Colour, ColourOption, complain, stdout_style, tell
 
 if TYPE_CHECKING:
     from groundtrace.conversation import Conversation, Message, Origin
@@ -40,7 +40,7 @@ def command(
     from groundtrace.formats import read_paths
 
     style, shown, has_trouble = stdout_style(colour), 0, False
-    for item in read_paths(paths, format):
+    for item in read_paths(paths, format, tell):
         if isinstance(item, InputError):
             complain(item)
             has_trouble = True

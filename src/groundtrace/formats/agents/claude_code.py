@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from groundtrace.conversation import Conversation, Message, Origin
 from groundtrace.errors import InputError
 from groundtrace.formats.base import Item, Record
-from groundtrace.formats.gaps import COMPACTED, missing
+from groundtrace.formats.gaps import COMPACTED, NOT_RECORDED, UNREADABLE_LINE, missing, unknown_part
 from groundtrace.formats.messages import read_one
 from groundtrace.formats.messages.results import result
 from groundtrace.formats.pieces import append_to_turn, with_tool_names
@@ -28,6 +28,8 @@ class _Branch(Struct, eq=False):
     model: str | None = None
     reply_id: str | None = None
     last_prompt: int = -1
+    awaits_prompt: bool = False
+    """`stream-json` starts each turn with a line of its own, and does not echo the prompt."""
     inherited: int = 0
     """How many messages it took over from the branch that it left."""
     forked_at: int | None = None
@@ -69,7 +71,7 @@ class _Session:
         try:
             self._extend(branch, line, place.origin)
         except InputError:
-            branch.messages.append(missing("a line could not be read", place.origin))
+            branch.messages.append(missing(UNREADABLE_LINE, place.origin))
             raise
         finally:
             if id:
@@ -130,9 +132,18 @@ class _Session:
             branch.messages.append(replace(result(line.get("attachment")), role="context", origin=origin))
         elif kind == "user":
             if _is_prompt(line):
-                branch.last_prompt = len(branch.messages)
+                branch.last_prompt, branch.awaits_prompt = len(branch.messages), False
             branch.messages += read_one(line.get("message"), origin)
-        elif kind == "assistant" and message.get("model") != _NOT_A_MODEL and not line.get("isapierrormessage"):
+        elif kind == "system":
+            branch.awaits_prompt = branch.awaits_prompt or line.get("subtype") == "init"
+            if line.get("subtype") == "local_command":
+                branch.messages.append(replace(result(line.get("content")), role="context", origin=origin))
+        elif kind != "assistant":
+            branch.messages += [unknown_part(kind, origin)] if "content" in message else []
+        elif message.get("model") != _NOT_A_MODEL and not line.get("isapierrormessage"):
+            if branch.awaits_prompt:
+                branch.awaits_prompt = False
+                branch.messages.append(Message("user", gap=NOT_RECORDED, origin=origin))
             reply_id, messages = label(message.get("id")), read_one(line.get("message"), origin)
             if said := [one for one in messages if one.text or one.calls or one.role != "assistant"]:
                 if reply_id and reply_id == branch.reply_id:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from groundtrace.conversation import Conversation, Message, Origin
 from groundtrace.errors import InputError
 from groundtrace.formats.base import Item, Record
-from groundtrace.formats.gaps import COMPACTED, missing
+from groundtrace.formats.gaps import COMPACTED, UNREADABLE_LINE, missing
 from groundtrace.formats.messages import read_one
 from groundtrace.formats.messages.results import command_result
 from groundtrace.formats.metadata import flat_metadata
@@ -69,7 +69,7 @@ def _session(records: list[Record]) -> Iterator[Item]:
                 more = _item(line["payload"], place.origin)
             except InputError as error:
                 yield place.error(error)
-                more = [missing("a line could not be read", place.origin)]
+                more = [missing(UNREADABLE_LINE, place.origin)]
             if "role" in payload:
                 messages += more
             else:

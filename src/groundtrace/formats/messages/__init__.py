@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from groundtrace.conversation import Message, Origin
 from groundtrace.errors import InputError
-from groundtrace.formats.gaps import CITED, COMPACTED, UNKNOWN_PART, missing
-from groundtrace.formats.messages import adk, chat, langchain, pydantic_ai, responses, sharegpt
+from groundtrace.formats.gaps import CITED, COMPACTED, unknown_part
+from groundtrace.formats.messages import adk, agentchat, chat, langchain, pydantic_ai, responses, sharegpt
 from groundtrace.formats.pieces import ROLES, append_to_turn
 from groundtrace.formats.place import Place
 from groundtrace.formats.shapes import Fields, describe, fields, keyword
@@ -23,7 +23,11 @@ class Dialect(NamedTuple):
 _ODD_ITEMS = 3
 _PYDANTIC_AI = Dialect(("pydantic-ai",), pydantic_ai.is_message, pydantic_ai.read)
 _RESPONSES = Dialect(("openai-responses",), responses.is_item, responses.read)
-_CHAT = Dialect(("openai-chat", "openai-responses", "anthropic", "bedrock", "vercel"), chat.is_message, chat.read)
+_CHAT = Dialect(
+    ("openai-chat", "openai-responses", "anthropic", "bedrock", "vercel", "autogen", "cline", "swe-agent"),
+    chat.is_message,
+    chat.read,
+)
 DIALECTS = (
     _PYDANTIC_AI,
     Dialect(("gemini", "vercel"), chat.has_parts, chat.read),
@@ -31,6 +35,7 @@ DIALECTS = (
     _RESPONSES,
     Dialect(("langchain",), langchain.is_message, langchain.read),
     Dialect(("adk",), adk.is_event, adk.read),
+    Dialect(("autogen",), agentchat.is_message, agentchat.read),
     Dialect(("sharegpt",), sharegpt.is_turn, sharegpt.read),
 )
 
@@ -127,5 +132,5 @@ def _read(value: Any, origin: Origin | None) -> tuple[Dialect | None, list[Messa
     if dialect := dialect_of(message):
         return dialect, dialect.read(message, origin)
     if kind := keyword(message.get("type")):
-        return _RESPONSES, [missing(f"{UNKNOWN_PART} {kind[:40]}", origin)]
+        return _RESPONSES, [unknown_part(kind, origin)]
     raise InputError(f"expected a message with a 'role' and 'content', but saw {describe(value)}")

@@ -96,6 +96,7 @@ def _is_result_part(part: Fields) -> bool:
 def _tool_message(message: Fields, content: Any) -> Message:
     call = fields(message.get("toolcall"))
     call_id = first(message, "toolcallid", "tooluseid", "callid") or call.get("id")
+    call_id = call_id or next(iter(items(message.get("toolcallids"))), None)
     error = message.get("error")
     failed = has_failed(message) or bool(error)
     gap = None
@@ -103,5 +104,7 @@ def _tool_message(message: Fields, content: Any) -> Message:
         pieces = read_content(content)
         content = "\n".join(piece for piece in pieces if isinstance(piece, str))
         gap = next((piece.why for piece in pieces if isinstance(piece, Gap)), None)
-    read = result(error if error and not content else content, call_id, first(message, "name", "toolname"), failed)
+    read = result(
+        error if error and not content else content, call_id, first(message, "name", "toolname", "function"), failed
+    )
     return replace(read, gap=gap) if gap else read

@@ -80,6 +80,15 @@ def _read_part(kind: str, part: Fields, value: Any, is_listed: bool) -> list[Pie
         return []
     if vercel.is_tool_part(kind, part):
         return vercel.read_tool_part(part)
+    if kind == "tool_use" and "tooltype" in part:
+        # Inspect keeps a provider's call and its result in one part.
+        call = read_call({**part, "name": part.get("name") or part["tooltype"]})
+        return [
+            call,
+            provider_result(
+                part.get("error") or part.get("result") or None, call.id, call.name, bool(part.get("error"))
+            ),
+        ]
     if kind.endswith(_CALL_TYPES):
         return [read_call({"name": "", **part} if kind.startswith("invalid") or kind.endswith("chunk") else part)]
     if kind.endswith(_RESULT_TYPES):

@@ -30,7 +30,7 @@ def provider_result(content: Any, call_id: Any, tool: Any, failed: bool = False)
     if content is None and not failed:
         return Message("context", call_id=label(call_id), tool=label(tool), gap=RESULT_ON_SERVER)
     message = result(content, call_id, tool, failed)
-    is_summary = _WEB_SEARCH.search(message.tool or "") or _only_points(content)
+    is_summary = _WEB_SEARCH.search(message.tool or "") or _only_points(unpacked(content))
     return replace(message, gap=RESULT_ON_SERVER) if is_summary and not (failed or message.gap) else message
 
 
