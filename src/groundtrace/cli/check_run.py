@@ -63,7 +63,7 @@ class CheckRun:
 
             folder = results_folder.ResultsFolder(options.out, digests.run_digests(job, options.paths, self._known))
             self._folder = cleanup.enter_context(closing(folder))
-        inputs = find_inputs(options.paths, executor, _own_files(options))
+        inputs = find_inputs(options.paths, executor, _own_files(options), tell)
         self._scan = Scan(job, inputs, executor, self._folder.marks if self._folder else {})
         self._bar = ProgressBar(self._scan.total_bytes, options.progress)
         cleanup.callback(self._bar.hide)
