@@ -133,6 +133,7 @@ def test_export_honours_the_scope_and_gives_each_id_once():
         ({"response": {"status_code": 400, "body": {"error": {"message": "Too long."}}}}, "Too long."),
         ({"response": {"status_code": 400, "body": None}, "error": "No such model."}, "No such model."),
         ({"response": {"status_code": 200, "body": {"choices": []}}}, "not a chat completion"),
+        ({"response": {"status_code": "503"}}, "HTTP 503"),
         ({"response": {"body": {"choices": [{"message": {"content": "Fine."}}]}}}, "not valid JSON"),
     ],
 )

@@ -67,7 +67,7 @@ class ReplyFiles:
             raise InputError(f"cannot read these replies: {error.strerror}", str(path)) from None
         lines = {number: _decoded(text) for number, text in enumerate(texts, 1) if text.strip()}
         if lines and not any(lines.values()):
-            shape = "whose lines have `custom_id`, and `response` or `error`"
+            shape = "which has a JSON object on each line, with `custom_id` and `response` or `error`"
             raise InputError(f"this is not a batch's output file, {shape}", str(path), min(lines))
         for number, line in lines.items():
             if line is None:
@@ -81,7 +81,7 @@ class ReplyFiles:
 
 def _decoded(text: str) -> _Line | None:
     try:
-        line = msgspec.json.decode(text, type=_Line)
+        line = msgspec.json.decode(text, type=_Line, strict=False)
     except (ValueError, msgspec.DecodeError, RecursionError):
         return None
     return line if line.response or line.error else None
@@ -95,6 +95,6 @@ def _completion(line: _Line) -> Completion:
             cause = inner
         raise ModelError(f"the batch failed this request: {excerpt(str(cause))}")
     try:
-        return msgspec.convert(response.body, ChatResponse).completion()
+        return msgspec.convert(response.body, ChatResponse, strict=False).completion()
     except msgspec.ValidationError as error:
         raise ModelError(f"the batch's reply is not a chat completion: {error}") from None
