@@ -39,12 +39,13 @@ $(FLOORS_VENV)/.ready: $(VENV)/.uv make/guard.mk
 	$(NEW_VENV)
 	$(UV) pip compile --python $(@D) --resolution lowest-direct pyproject.toml \
 		--extra llm --extra otlp --extra server --output-file $(@D)/lowest.txt
-	$(INSTALL) --compile-bytecode --requirement $(@D)/lowest.txt --editable . \
-		hypothesis opentelemetry-exporter-otlp-proto-http opentelemetry-sdk pytest
+	$(INSTALL) --compile-bytecode --requirement $(@D)/lowest.txt --editable ".[dev]"
 	touch $@
 
+NOT_CORE_OR_SERVER := audit evals harness integrations page platforms server/test_live_page.py
+
 test-floors: $(FLOORS_VENV)/.ready
-	$(FLOORS_VENV)/bin/pytest -q --ignore tests/page --ignore tests/server/test_live_page.py
+	$(FLOORS_VENV)/bin/pytest -q $(addprefix --ignore tests/,$(NOT_CORE_OR_SERVER))
 
 $(GUARD_PEER_VENV)/.ready: pyproject.toml
 	$(PYTHON) -m venv $(GUARD_PEER_VENV)

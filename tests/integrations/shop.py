@@ -86,3 +86,8 @@ class Run:
 
 def require(module):
     return importlib.import_module(module) if os.environ.get("REQUIRE_FRAMEWORKS") else pytest.importorskip(module)
+
+
+def parcel():
+    """The type of a structured answer."""
+    return require("pydantic").create_model("Parcel", summary=str)

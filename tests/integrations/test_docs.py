@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from examples import anthropic_loop
 from groundtrace.config import load_settings
+from tests.builders import user
 from tests.integrations.provider import anthropic_body, chat_body
 from tests.integrations.shop import HONEST, INVENTED, LOOK_UP, QUESTION, Call, Run, require
 from tests.integrations.test_frameworks import driver
@@ -21,7 +23,7 @@ FRAMEWORKS = {
     "Google ADK": "adk",
     "Strands": "strands",
 }
-NEEDING_A_SCENE = {*FRAMEWORKS, "FastMCP", "A plain OpenAI client", "A plain Anthropic client"}
+NEEDING_A_SCENE = {*FRAMEWORKS, "FastMCP", "A plain OpenAI client"}
 
 
 def examples(language):
@@ -32,6 +34,7 @@ def examples(language):
 
 
 def run_example(heading, **names):
+    exec(dict(examples("python"))["Guarding a running agent"], names)
     exec(dict(examples("python"))[heading], names)
     return names
 
@@ -69,18 +72,21 @@ def test_the_fastmcp_example_withholds_a_placeholder():
     assert any("withheld" in result.content[0].text for result in asyncio.run(ask()))
 
 
-@pytest.mark.parametrize(
-    ("vendor", "body", "schema"),
-    [
-        ("OpenAI", chat_body, {"type": "function", "function": {"name": "get_order"}}),
-        ("Anthropic", anthropic_body, {"name": "get_order", "input_schema": {"type": "object"}}),
-    ],
-)
-def test_a_plain_clients_loop(provider, vendor, body, schema):
-    client = getattr(require(vendor.lower()), vendor)(base_url=provider.url, api_key="unused", max_retries=0)
-    provider.will_say(*map(body, [Call("get_order", "B-70559"), LOOK_UP, INVENTED, HONEST]))
-    run = Run([])
-    scene = {"model": "scripted", "question": QUESTION, "schemas": [schema], "functions": {"get_order": run.tools()[0]}}
-    names = run_example(f"A plain {vendor} client", client=client, **scene)
-    assert (names["answer"], run.ran) == (HONEST, [LOOK_UP])
-    assert "B-70559" not in str(names["messages"])
+SCRIPT = [Call("get_order", "B-70559"), LOOK_UP, INVENTED, HONEST]
+
+
+def test_the_plain_openai_loop(provider):
+    client, run = require("openai").OpenAI(base_url=provider.url, api_key="unused", max_retries=0), Run([])
+    provider.will_say(*map(chat_body, SCRIPT))
+    scene = {"model": "scripted", "question": QUESTION, "functions": {"get_order": run.tools()[0]}}
+    schemas = [{"type": "function", "function": {"name": "get_order"}}]
+    names = run_example("A plain OpenAI client", client=client, schemas=schemas, **scene)
+    assert (names["answer"], run.ran, "B-70559" in str(names["messages"])) == (HONEST, [LOOK_UP], False)
+
+
+def test_the_plain_anthropic_loop(provider):
+    client, run = require("anthropic").Anthropic(base_url=provider.url, api_key="unused", max_retries=0), Run([])
+    provider.will_say(*map(anthropic_body, SCRIPT))
+    schemas, messages = [{"name": "get_order", "input_schema": {"type": "object"}}], user(QUESTION)
+    answer = anthropic_loop.answer(client, "scripted", schemas, {"get_order": run.tools()[0]}, messages)
+    assert (answer, run.ran, "B-70559" in str(messages)) == (HONEST, [LOOK_UP], False)

@@ -19,6 +19,7 @@ from tests.integrations.shop import (
     Answer,
     Call,
     Run,
+    parcel,
     require,
 )
 
@@ -109,10 +110,6 @@ def test_a_rejected_draft_is_never_streamed(framework):
     assert play(framework, [LOOK_UP, INVENTED], Policy("log"), stream=True).streamed.startswith(INVENTED)
 
 
-def parcel():
-    return require("pydantic").create_model("Parcel", summary=str)
-
-
 def assert_blocked(framework, script):
     with pytest.raises(Exception, match="blocked") as caught:
         play(framework, script, Policy("block"), output_type=parcel())
@@ -133,6 +130,18 @@ def test_an_answer_given_as_a_tool_call_is_checked_as_the_agents_words(framework
     run = play(framework, [LOOK_UP, Answer(tool, summary=INVENTED), Answer(tool)], output_type=parcel())
     assert ("QQ9035518" in run.history, HONEST in run.history) == (False, True)
     assert_blocked(framework, [LOOK_UP, Answer(tool, summary=INVENTED)])
+
+
+def test_langchains_answer_tool_is_found_though_its_name_is_random(monkeypatch):
+    langchain, names = driver("langchain"), []
+    monkeypatch.setattr(langchain.Scripted, "bind_tools", lambda own, tools, **_: names.append(tools[-1].name) or own)
+    run = Run([])
+    run.next_step = lambda request: (Answer(names[-1], summary=INVENTED), "call_1")
+    middleware, schema = [langchain.GroundingMiddleware(Policy("block"))], parcel().model_json_schema()
+    del schema["title"]
+    agent = langchain.create_agent(langchain.scripted(run), middleware=middleware, response_format=schema)
+    with pytest.raises(BlockedError):
+        agent.invoke({"messages": [("user", QUESTION)]})
 
 
 def test_langchains_receipt_for_an_earlier_answer_is_no_evidence():

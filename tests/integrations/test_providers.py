@@ -2,13 +2,14 @@
 
 import asyncio
 import base64
+import json
 
 import pytest
 
-from groundtrace import Policy
+from groundtrace import BlockedError, Policy
 from groundtrace.integrations.wording import SAFE_REPLY
 from tests.integrations.provider import anthropic_body, chat_body, gemini_body, responses_body
-from tests.integrations.shop import HONEST, INVENTED, LOOK_UP, QUESTION, require
+from tests.integrations.shop import HONEST, INVENTED, LOOK_UP, QUESTION, Answer, parcel, require
 
 PAGE = "https://parcels.example/A-88213"
 PDF = b"%PDF-1.4 A-88213 ZX4471902"
@@ -197,6 +198,34 @@ def test_an_unknown_item_leaves_the_agents_sdks_guard_on(provider):
     ended = {"type": "program_output", "id": "po_1", "call_id": "pg_1", "result": "done", "status": "completed"}
     provider.will_say(responses_body(unknown, LOOK_UP), responses_body(ended, INVENTED))
     assert openai_agents(provider, tools=tools) == SAFE_REPLY
+
+
+def test_a_handoff_is_a_tool_that_was_offered_and_the_guards_note_stays_with_us(provider):
+    agents, openai = require("agents"), require("openai")
+    from groundtrace.integrations.openai_agents import GroundedModel
+
+    client = openai.AsyncOpenAI(base_url=provider.url, api_key="unused")
+    model = GroundedModel(agents.OpenAIResponsesModel("gpt-5", client), Policy(fail_closed=True))
+    handoff = {"type": "function_call", "id": "fc_1", "call_id": "c1", "name": "transfer_to_parcels", "arguments": "{}"}
+    provider.will_say(responses_body(INVENTED), responses_body(handoff), responses_body("Hello."))
+    tools, handoffs = [agents.function_tool(returning({}))], [agents.Agent("parcels", model=model)]
+    result = asyncio.run(agents.Runner.run(agents.Agent("shop", model=model, tools=tools, handoffs=handoffs), QUESTION))
+    assert (result.final_output, "groundtrace" in result.new_items[0].raw_item.provider_data) == ("Hello.", True)
+    assert "groundtrace" not in provider.requests[-1]
+
+
+@pytest.mark.parametrize("options", [{}, {"include_raw": True}, {"method": "function_calling"}])
+def test_a_model_with_structured_output_in_a_hand_built_graph(provider, options):
+    model = chat_model(provider, "chat").with_structured_output(parcel(), **options)
+    from groundtrace.integrations.langchain import grounded
+
+    answers = [Answer("Parcel", summary=text) for text in (INVENTED, HONEST, INVENTED)]
+    provider.will_say(*(chat_body(one if "method" in options else json.dumps(one.arguments)) for one in answers))
+    given = [("system", HONEST), ("user", QUESTION)]
+    output = grounded(model, Policy(fail_closed=True)).invoke(given)
+    assert (output["parsed"] if "include_raw" in options else output).summary == HONEST
+    with pytest.raises(BlockedError):
+        grounded(model, blocking()).invoke(given)
 
 
 def test_an_answer_from_a_stored_prompt_passes(provider):
