@@ -22,8 +22,10 @@ ROLES: dict[str, Role] = {
     "context": "context",
 }
 
-# Pydantic AI, smolagents, OpenHands, Cline and ADK have the model give its answer as a call.
-_ANSWER_TOOL = re.compile(r"final_result(?:_\w+)?|final_answer|finish|attempt_completion|set_model_response")
+# Pydantic AI, smolagents, OpenHands, Cline, ADK and Claude Code have the model give its answer as a call.
+_ANSWER_TOOL = re.compile(
+    r"final_result(?:_\w+)?|final_answer|finish|attempt_completion|set_model_response|SubagentHandback"
+)
 _JSON_OBJECT = re.compile(r'\s*\{\s*"')
 # Joining copies what is there, so it stops at a size that no real reply reaches.
 _CALLS_A_MESSAGE = 256
@@ -83,7 +85,7 @@ def _joined(role: Role, run: list[Piece], origin: Origin | None) -> list[Message
     gaps = [piece.why for piece in run if isinstance(piece, Gap)]
     texts = (piece.text if isinstance(piece, Gap) and role != "assistant" else piece for piece in run)
     text = "\n".join(piece for piece in texts if isinstance(piece, str) and piece)
-    if answers := [_answer(call) for call in calls if _ANSWER_TOOL.fullmatch(call.name)]:
+    if answers := [answer_text(call) for call in calls if _ANSWER_TOOL.fullmatch(call.name)]:
         text = "\n".join(filter(None, [text, *answers]))
     if any(map(_is_cut_off, calls)):
         gaps.append(CUT_ARGUMENTS)
@@ -98,7 +100,7 @@ def _is_cut_off(call: ToolCall) -> bool:
     return isinstance(text, str) and bool(_JSON_OBJECT.match(text)) and text.count("{") > text.count("}")
 
 
-def _answer(call: ToolCall) -> str:
+def answer_text(call: ToolCall) -> str:
     if not isinstance(call.arguments, dict):
         return to_text(call.arguments)
     if len(call.arguments) == 1:

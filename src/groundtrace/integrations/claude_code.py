@@ -44,7 +44,7 @@ def answer_stop(event: Mapping[str, Any], policy: Policy, *, fail_closed: bool =
         return {"decision": "block", "reason": decision.text}
     faults = [finding for finding in decision.findings if finding.severity != "note"]
     doubts = [f"- {f.rule}: {f.text}: {f.summary}" for f in faults if not is_excused(f)]
-    notice = "\n".join([wording.DOUBTED, *doubts[: wording.MAX_LISTED]]) if doubts else ""
+    notice = "\n".join(["groundtrace doubts this answer:", *doubts[: wording.MAX_LISTED]]) if doubts else ""
     reasons = [item.reason for item in decision.unchecked] + [_LAGGING for fault in faults if is_excused(fault)]
     if not reasons:
         return {"systemMessage": notice} if notice else {}
@@ -85,9 +85,7 @@ def _transcript(path: str) -> Conversation:
     conversation = next((item for item in read if isinstance(item, Conversation)), None)
     if conversation is None:
         raise next((item for item in read if isinstance(item, InputError)), InputError("it is empty", path))
-    # Claude Code logs our own notices, which quote the doubted words.
-    kept = (one for one in conversation.messages if one.role != "context" or wording.DOUBTED not in one.text)
-    return replace(conversation, messages=tuple(kept))
+    return conversation
 
 
 def _last(conversation: Conversation) -> Message:

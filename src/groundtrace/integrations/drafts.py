@@ -9,7 +9,7 @@ from groundtrace.conversation import Conversation, Message, ToolCall, ToolDefini
 from groundtrace.errors import InputError
 from groundtrace.formats import read_message, read_object
 from groundtrace.formats.gaps import RESULT_ON_SERVER, missing
-from groundtrace.formats.pieces import _answer as answer_text
+from groundtrace.formats.pieces import answer_text
 
 
 def conversation_of(

@@ -12,7 +12,6 @@ SAFE_REPLY = "I'm sorry, I can't give you a reliable answer to that from the inf
 HELD_BACK = "Your last message was held back: the user has not seen it, and none of its tool calls ran."
 CUT_SHORT = "Your last message was cut short. Go on from the last sentence that the user saw, without repeating it."
 ALREADY_SHOWN = "Your last message says things that the tool results do not support."
-DOUBTED = "groundtrace doubts this answer:"
 MAX_LISTED = 8
 MAX_QUOTED = 300
 

@@ -128,7 +128,8 @@ class _Session:
             # The summary is the model's own words; what it stands for is above, or else lost.
             if branch.last_prompt < 0:
                 branch.messages.append(missing(COMPACTED, origin))
-        elif kind == "attachment":
+        # A hook's system message, such as a notice of ours that quotes doubted words, is shown to the user alone.
+        elif kind == "attachment" and dig(line.get("attachment"), "type") != "hook_system_message":
             branch.messages.append(replace(result(line.get("attachment")), role="context", origin=origin))
         elif kind == "user":
             if _is_prompt(line):
