@@ -47,13 +47,13 @@ def test_the_known_answers_expose_smollm2_and_it_lowers_no_warning(model):
     assert warning in report.findings
 
 
-def test_a_whole_turn_gets_through_and_an_unfit_judge_clears_nothing(model, monkeypatch):
-    # So small a model may repeat itself up to the limit, which takes minutes.
-    monkeypatch.setattr("groundtrace.judges.turns.REPLY_TOKENS", 200)
+def test_a_whole_turn_gets_through_and_a_reply_that_is_cut_off_clears_nothing(model, monkeypatch):
+    # A whole answer would take minutes on a CPU.
+    monkeypatch.setattr("groundtrace.judges.turns.REPLY_TOKENS", 5)
     report = Checker(judge=model).check(chat(user("The fee?"), ran("fees", {"fee": 25}), reply("The fee is $40.17.")))
     print(report.judge, report.unchecked)
     assert report.judge["input_tokens"] > 1000
-    assert not report.judge["known_answers"]["passed"]
+    assert ["cut off at the token limit" in item.reason for item in report.unchecked] == [True, True]
     assert report.verdict == "flagged"
 
 

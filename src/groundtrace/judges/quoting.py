@@ -18,9 +18,12 @@ _ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\[nrt"/\\])+')
 _SPACED_LETTER = r"[^\W\u0e00-\U0010ffff]"
 
 
-def fence(label: str, text: str) -> str:
-    """`text` as data. The tag holds a hash of the text, so the text cannot contain its own closing tag."""
-    tag = "data-" + hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+def fence(label: str, text: str, digits: int = 16) -> str:
+    """`text` as data, in a tag that it does not contain: a hash of it, of at least so many digits."""
+    digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()
+    while f"data-{digest[:digits]}" in text and digits < len(digest):
+        digits += 1
+    tag = f"data-{digest[:digits]}"
     return f"{label}:\n<{tag}>\n{text}\n</{tag}>"
 
 

@@ -15,6 +15,8 @@ Context = Sequence[tuple[str, str]]
 
 _NOT_FOR_A_LABEL = re.compile(r"[^\w .,'/-]+")
 _LONGEST_NAME = 80
+# Each digit costs about a token, twice in every block.
+_TAG_DIGITS = 3
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Block:
             f"{self.label} (the log misses part of what the agent saw: {_name(self.gap)})" if self.gap else self.label
         )
         text = (self.text if text is None else text).strip()
-        return fence(label, text) if text else f"{label}: empty"
+        return fence(label, text, _TAG_DIGITS) if text else f"{label}: empty"
 
     def is_before(self, message: int) -> bool:
         return self.message is None or self.message < message
