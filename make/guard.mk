@@ -22,6 +22,7 @@ $(FRAMEWORKS_VENV)/.ready: $(VENV)/.uv make/guard.mk
 # `make test` skips the tests of a framework that is not installed. Here that is a failure.
 test-frameworks: $(FRAMEWORKS_VENV)/.ready
 	REQUIRE_FRAMEWORKS=1 $(FRAMEWORKS_VENV)/bin/pytest -q tests/integrations tests/tools tests/evals/test_adk.py \
+		tests/test_public_surface.py \
 		tests/formats/test_sdk_parts.py tests/formats/test_live_objects.py
 	$(FRAMEWORKS_VENV)/bin/mypy --cache-dir $(FRAMEWORKS_VENV)/mypy --follow-imports silent \
 		src/groundtrace/integrations/*.py

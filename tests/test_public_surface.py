@@ -62,7 +62,7 @@ def test_the_commands():
 
 
 def test_the_routes():
-    pytest.importorskip("prometheus_client")
+    pytest.importorskip("groundtrace.server.web.app", exc_type=ImportError)
     assert lost(RELEASED["routes"], surface.routes()) == {}
 
 

@@ -37,7 +37,9 @@ def test_a_recurring_value_is_told_once_and_its_context_supplies_it():
 
 def test_a_value_must_be_in_many_conversations_and_not_by_chance():
     assert advice([unsourced("$5", "$5")] * 4) == []
-    assert advice([unsourced("$5")] * 5 + [unsourced()] * 600) == []
+    assert advice([unsourced("0800 123")] * 5 + [unsourced()] * 600) == []
+    lines = advice([unsourced("24 hours", "0800 123")] * 5 + [unsourced()] * 95)
+    assert "0800 123" in lines[0] and "24 hours" not in str(lines)
     assert (
         advice([unsourced("0800 123"), unsourced("0800123")] * 3)[0] == '"0800 123" has no source in 6 conversations.'
     )

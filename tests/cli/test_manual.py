@@ -24,7 +24,7 @@ def test_example(block):
         assert doctest.OutputChecker().check_output(expected, done.stdout, doctest.ELLIPSIS), done.stdout
 
 
-@pytest.mark.parametrize("command", ["check", "rules", "stats"])
+@pytest.mark.parametrize("command", ["check", "rules", "stats", "compare", "sync"])
 def test_every_option_is_described(command):
     options = set(re.findall(r"--[a-z-]+", groundtrace(command, "--help").stdout)) - {"--help", "--colour"}
     assert options and options <= set(re.findall(r"`(--[a-z-]+)", MANUAL))

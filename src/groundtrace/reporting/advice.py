@@ -1,5 +1,6 @@
 """What only a whole run shows: a value that keeps recurring, and an ignore that does nothing."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -10,15 +11,16 @@ from groundtrace.reporting.terminal import counted, keep_start
 
 UNSOURCED_RULES = ("unsupported_value", "invented_argument")
 LEAST_CONVERSATIONS = 5
-# In a large scan, any common figure is invented five times by chance.
-LEAST_SHARE = 0.01
+# Agents invent the same round figure, such as "24 hours", again and again; a long number or an address, seldom.
+LEAST_SHARE, LEAST_SHARE_IF_SPECIFIC = 0.1, 0.01
+SPECIFIC = re.compile(r"[@/]|(?:\d\D*){5}")
 VALUES_SHOWN = 3
 MAX_VALUES = 20_000
 QUOTE_WIDTH = 60
 
 
 class RecurringValues:
-    """An agent seldom invents the same value in many conversations. More likely, it was told."""
+    """A value that an agent gives in many conversations, with no source, is more likely told than invented."""
 
     def __init__(self) -> None:
         self._conversations = 0
@@ -41,8 +43,7 @@ class RecurringValues:
             self._spellings = {value: self._spellings[value] for value in self._counts}
 
     def advice(self) -> list[str]:
-        least = max(LEAST_CONVERSATIONS, LEAST_SHARE * self._conversations)
-        recurring = [(value, count) for value, count in self._counts.most_common() if count >= least]
+        recurring = [(value, count) for value, count in self._counts.most_common() if self._recurs(value, count)]
         if not recurring:
             return []
         lines = [
@@ -56,6 +57,10 @@ class RecurringValues:
             "A value that recurs like this probably comes from a prompt that the log lacks.",
             "Save that prompt to a file, and check again with: --context prompt.txt",
         ]
+
+    def _recurs(self, value: str, count: int) -> bool:
+        share = LEAST_SHARE_IF_SPECIFIC if SPECIFIC.search(value) else LEAST_SHARE
+        return count >= max(LEAST_CONVERSATIONS, share * self._conversations)
 
 
 class IdleIgnores:

@@ -70,7 +70,7 @@ class Run:
 
     def _add_eval(self, entry: Entry) -> None:
         try:
-            if (schema := entry.value["schema"]) != EVAL_SCHEMA:
+            if (schema := entry.value["schema"]) not in (EVAL_SCHEMA, str(EVAL_SCHEMA)):
                 raise ValueError(f"their schema is {schema!r}, and this groundtrace reads {EVAL_SCHEMA}. Upgrade it")
             cases = msgspec.convert(entry.value, _Eval, strict=False).cases
         except ValueError as error:
