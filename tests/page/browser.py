@@ -35,3 +35,7 @@ def page(browser):
         tab.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
         yield tab
     assert problems == []
+
+
+def facet(page, name):
+    return page.get_by_role("region", name=f"By {name}").get_by_role("button")

@@ -1,24 +1,12 @@
 """The report file, in a browser."""
 
-import pytest
 from playwright.sync_api import expect
 
 from groundtrace.findings import Report, Unchecked
-from groundtrace.reporting.html import write_page
+from tests.page.browser import facet
 from tests.page.reports import clean_report, lookalike_report
 
 MARKUP = '</script><img src=x onerror="document.title=1"><b>&amp;'
-
-
-@pytest.fixture
-def show(page, tmp_path):
-    def show(reports, address=""):
-        path = tmp_path / "report.html"
-        with path.open("w", encoding="ascii") as file:
-            write_page(reports, file)
-        page.goto(path.as_uri() + address)
-
-    return show
 
 
 def mixed():
@@ -31,17 +19,12 @@ def mixed():
     ]
 
 
-def facet(page, name):
-    return page.get_by_role("region", name=f"By {name}").get_by_role("button")
-
-
 def test_counts_by_rule_tool_and_model(page, show):
     show(mixed())
     expect(page.locator("#totals")).to_have_text("5 conversations · 3 flagged · 1 unchecked · 1 clean")
     expect(facet(page, "rule")).to_have_text(["wrong_record2", "unsupported_value1"])
     expect(facet(page, "tool")).to_have_text(["orders2", "receipts1"])
     expect(facet(page, "model")).to_have_text(["model-a2", "model-b1"])
-    expect(page.locator("#unchecked")).to_contain_text("the result was truncated")
 
 
 def test_filters_combine_and_survive_a_reload(page, show):
@@ -141,7 +124,7 @@ def test_a_phone_needs_no_sideways_scrolling(page, show):
     assert page.evaluate("document.documentElement.scrollWidth") == 390
 
 
-def test_no_findings_and_a_stale_link_say_so(page, show):
+def test_a_stale_link_says_so(page, show):
     show([clean_report()], "#finding=7")
-    expect(page.locator("#list")).to_have_text("No findings.")
+    expect(page.locator("#range")).to_have_text("0 findings")
     expect(page.locator("#detail")).to_have_text("This report has no such finding.")

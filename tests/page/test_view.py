@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from groundtrace.config import load_settings
 from groundtrace.conversation import Conversation, Message, ToolCall
 from groundtrace.findings import Finding, Report, Source
-from groundtrace.reporting.html.view import conversation_view, differing_pieces, ignore_setting
+from groundtrace.reporting.html.ignores import as_toml, ignores_for, is_silenced
+from groundtrace.reporting.html.view import conversation_view, differing_pieces
 from tests.page.reports import lookalike_report
 
 
@@ -85,7 +86,7 @@ def test_pieces_spell_their_keys(left, right):
 
 
 @given(st.text(st.characters()), st.text(st.characters()))
-def test_the_ignore_on_offer_is_always_a_valid_setting(value, tool):
-    setting = ignore_setting(lookalike_report(value=value, tool=tool).findings[0])
-    [ignore] = load_settings(tomllib.loads(setting.encode().decode())).ignore
-    assert ignore.rule == "wrong_record"
+def test_the_ignore_on_offer_is_always_a_setting_that_silences_the_finding(value, name):
+    [finding] = lookalike_report(value=value, tool=name).findings
+    setting = as_toml(ignores_for((finding, []), {"agent": name}))
+    assert is_silenced(finding, load_settings(tomllib.loads(setting.encode().decode())).ignore, {"agent": name})

@@ -28,11 +28,11 @@ def serve_command(*options):
 
 
 class Server:
-    def __init__(self, folder, settings="", token="", jobs=1):
+    def __init__(self, folder, settings="", token="", jobs=1, **variables):
         """`settings` go under `[server]`. The database is in `folder`, so a second server there takes it over."""
         self.folder, self._log = folder, folder / "server.log"
         (folder / "groundtrace.toml").write_text(settings if "[server]" in settings else f"[server]\n{settings}")
-        environment = os.environ | {"GROUNDTRACE_TOKEN": token}
+        environment = os.environ | {"GROUNDTRACE_TOKEN": token} | variables
         with self._log.open("w") as log:
             self.process = subprocess.Popen(serve_command("--jobs", str(jobs)), cwd=folder, env=environment, stderr=log)
         self.http = httpx.Client(timeout=PATIENCE_SECONDS, trust_env=False)

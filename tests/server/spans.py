@@ -36,10 +36,10 @@ def span(trace_id, step, name, attributes):
     )
 
 
-def spans_of(messages, trace_id=None):
+def spans_of(messages, trace_id=None, start=0, **labels):
     """A span for each tool result, and one for each model call that repeats the history so far, as real ones do."""
     trace_id, spans, history, calls = trace_id or secrets.token_bytes(16), [], [], {}
-    for step, message in enumerate(messages):
+    for step, message in enumerate(messages, start):
         converted = _converted(message)
         calls |= {call["id"]: call["function"] for call in message.get("tool_calls") or ()}
         if message["role"] == "assistant":
@@ -49,7 +49,7 @@ def spans_of(messages, trace_id=None):
                 "gen_ai.input.messages": json.dumps(history),
                 "gen_ai.output.messages": json.dumps([converted]),
             }
-            spans.append(span(trace_id, step, "chat scripted", attributes))
+            spans.append(span(trace_id, step, "chat scripted", attributes | labels))
         elif message["role"] == "tool" and (call := calls.get(message["tool_call_id"])):
             attributes = {
                 "gen_ai.operation.name": "execute_tool",

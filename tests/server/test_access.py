@@ -33,10 +33,33 @@ def test_the_token_covers_every_path_but_health(locked):
     described = locked.http.get("/openapi.json").json()["paths"]
     requests = [(method, path) for path, methods in described.items() for method in methods if path != "/healthz"]
     requests += [("get", path) for path in ("/", "/openapi.json", "/findings/1", "/findings/1/view", "/v1/summary")]
+    requests += [("get", "/findings/1/ignore"), ("get", "/unchecked/1/view")]
     for headers in ({}, {"Authorization": "Bearer another-token"}, {"Authorization": "Basic ???"}):
         with httpx.Client(base_url=locked.url, headers=headers) as stranger:
             assert {stranger.request(method, path).status_code for method, path in requests} == {401}
             assert stranger.get("/healthz").status_code == 200
+
+
+@pytest.mark.parametrize("both", ["", TOKEN])
+def test_one_token_only_sends_and_the_other_only_reads(serve, both):
+    server = serve(token=both, GROUNDTRACE_SEND_TOKEN="only-to-send", GROUNDTRACE_READ_TOKEN="only-to-read")
+
+    def statuses(token, *requests):
+        headers = {"Authorization": f"Bearer {token}"}
+        return {server.http.request(method, path, json=WRONG, headers=headers).status_code for method, path in requests}
+
+    reading = [("GET", path) for path in ("/", "/v1/findings", "/v1/conversations", "/v1/labels", "/metrics")]
+    sending = ("POST", "/v1/check")
+    assert statuses("only-to-send", sending) == statuses("only-to-read", *reading) == {200}
+    assert statuses("only-to-send", *reading, ("DELETE", "/v1/findings/1/label")) == {401}
+    assert statuses("only-to-read", sending, ("POST", "/v1/traces")) == {401}
+    assert statuses(TOKEN, sending, *reading) == {200 if both else 401}
+    assert "only sends" in server.http.get("/", headers={"Authorization": "Bearer only-to-send"}).text
+
+
+def test_a_token_to_send_needs_one_to_read():
+    with pytest.raises(SettingsError, match="set GROUNDTRACE_READ_TOKEN too"):
+        Access.for_server("127.0.0.1", None, ServerSettings(), send_token=TOKEN)
 
 
 def test_a_browser_signs_in_with_a_name_that_its_labels_carry(locked):

@@ -143,7 +143,9 @@ def test_a_redirect_is_not_followed(courier, webhook):
 
 
 def prepared(*routes):
-    return [ready(each, ["wrong_record"]) for each in load_settings({"server": {"routes": routes}}).server.routes]
+    return [
+        ready(each, ["wrong_record"], ["agent"]) for each in load_settings({"server": {"routes": routes}}).server.routes
+    ]
 
 
 def test_secrets_come_from_the_environment(monkeypatch):
@@ -161,6 +163,10 @@ def test_secrets_come_from_the_environment(monkeypatch):
         ([route(headers={"A": "one\ntwo"})], "one line of ASCII"),
         ([route(tools="x")], "Did you mean 'tool'"),
         ([route(rate={"above": 0.1, "recover_at": 0.2})], "recover_at"),
+        ([route(dimensions={"agnet": "a"})], "Did you mean 'agent'"),
+        ([route(group_by=["tols"])], "Did you mean 'tool'"),
+        ([route(wait_for_judge=True)], "there is no .server.judge."),
+        ([route(regression={}, rate={"above": 0.1})], "compares versions"),
         ([route(), route()], "two routes are named"),
     ],
 )

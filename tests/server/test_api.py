@@ -72,6 +72,18 @@ def test_findings_are_filtered(server):
         assert [found["conversation"] for found in server.findings(model="filter-model", **filters)] == expected
 
 
+def test_findings_carry_their_dimensions_and_are_filtered_by_them(server):
+    for id, metadata in {"a": {"agent": "billing", "version": "7"}, "b": {"agent": "billing"}, "c": {}}.items():
+        assert check(server, id, WRONG, model="by-dimension", metadata=metadata).get("dimensions", {}) == metadata
+    for pairs, expected in [
+        (["agent=billing"], [{"agent": "billing"}, {"agent": "billing", "version": "7"}]),
+        (["Agent=billing", "version=7"], [{"agent": "billing", "version": "7"}]),
+        (["agent="], [{}]),
+        (["agent=other"], []),
+    ]:
+        assert [found["dimensions"] for found in server.findings(model="by-dimension", dimension=pairs)] == expected
+
+
 def test_new_findings_do_not_shift_the_pages(server):
     for number in range(5):
         check(server, f"page-{number}", WRONG, model="paged")
@@ -84,7 +96,9 @@ def test_new_findings_do_not_shift_the_pages(server):
     assert pages == [["4", "3"], ["2", "1"], ["0"]]
 
 
-@pytest.mark.parametrize("query", ["rules=x", "limit=0", "cursor=" + "9" * 30, "since=soon", "severity=fatal"])
+@pytest.mark.parametrize(
+    "query", ["rules=x", "limit=0", "cursor=" + "9" * 30, "since=soon", "severity=fatal", "dimension=agent"]
+)
 def test_a_bad_filter_is_named(server, query):
     answer = server.http.get(f"/v1/findings?{query}")
     assert answer.status_code == 400

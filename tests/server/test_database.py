@@ -5,9 +5,13 @@ from contextlib import closing
 
 import pytest
 
-from groundtrace.config.server import ServerSettings
+from groundtrace.audit.feedback import read_labels
+from groundtrace.audit.labels import DATABASE_VERSION
+from groundtrace.config import Settings
+from groundtrace.errors import InputError
 from groundtrace.server.storage import findings, results
 from groundtrace.server.storage.database import Database, DatabaseError, scalar
+from groundtrace.server.storage.filters import Filter
 from groundtrace.server.storage.schema import MIGRATIONS
 from tests.page.reports import lookalike_report
 
@@ -17,13 +21,13 @@ def path(tmp_path):
     """A database in today's format that holds one finding."""
     path = tmp_path / "new folder" / "findings.db"
     with closing(Database(path)) as database, database.writing() as db:
-        results.record(db, "trace 1", [lookalike_report()], ServerSettings(), 0)
+        results.record(db, "trace 1", [lookalike_report()], Settings(), 0)
     return path
 
 
 def state(path, migrations=MIGRATIONS):
     with closing(Database(path, migrations)) as database, database.reading() as db:
-        page = findings.page(db, findings.Filter({}), 10, None, "")
+        page = findings.page(db, Filter({}), 10, None, "")
         return scalar(db, "PRAGMA user_version"), [finding["text"] for finding in page["findings"]]
 
 
@@ -41,7 +45,7 @@ def test_every_earlier_format_is_brought_up_to_date(tmp_path, version):
 
 
 def test_a_migration_that_rebuilds_a_table_keeps_what_refers_to_it_and_runs_once(path):
-    rebuild = """CREATE TABLE next (id INTEGER PRIMARY KEY, subject, digest, time, current, packed, added);
+    rebuild = """CREATE TABLE next (id INTEGER PRIMARY KEY, subject, digest, time, current, packed, place, added);
                  INSERT INTO next SELECT *, 1 FROM conversations; DROP TABLE conversations;
                  ALTER TABLE next RENAME TO conversations"""
     for _ in range(2):
@@ -58,6 +62,17 @@ def test_a_newer_format_is_refused(path):
     state(path, (*MIGRATIONS, "CREATE TABLE later (x)"))
     with pytest.raises(DatabaseError, match="from a newer groundtrace"):
         Database(path)
+
+
+def test_the_audit_reads_only_the_formats_that_it_knows(path, tmp_path):
+    assert len(MIGRATIONS) == DATABASE_VERSION
+    state(path, (*MIGRATIONS, "CREATE TABLE later (x)"))
+    with pytest.raises(InputError, match=f"format {DATABASE_VERSION + 1}.*Upgrade"):
+        read_labels(path)
+    with closing(sqlite3.connect(tmp_path / "other.db")) as db:
+        db.execute("CREATE TABLE labels (label)")
+    with pytest.raises(InputError, match="another program's"):
+        read_labels(tmp_path / "other.db")
 
 
 def test_other_files_are_refused_and_left_as_they_were(tmp_path):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from groundtrace.config import load_settings
-from groundtrace.config.server import Route, ServerSettings
+from groundtrace.config.server import JudgeSettings, Route, ServerSettings
 from tests.page.reports import lookalike_report
 from tests.server.by_hand import route
 
@@ -22,9 +22,11 @@ def blocks(page, language):
 
 
 def test_the_defaults_shown_are_the_defaults():
-    [defaults] = blocks("server.md", "toml")
+    defaults, judge = blocks("server.md", "toml")
     assert load_settings(tomllib.loads(defaults)).server == ServerSettings()
-    assert [name for name in ServerSettings.__struct_fields__ if f"{name} = " not in defaults] == ["routes"]
+    assert [name for name in ServerSettings.__struct_fields__ if f"{name} = " not in defaults] == ["routes", "judge"]
+    assert load_settings(tomllib.loads(judge)).server.judge
+    assert [name for name in JudgeSettings.__struct_fields__ if name not in judge] == []
 
 
 @pytest.mark.parametrize("example", blocks("alerts.md", "toml"))

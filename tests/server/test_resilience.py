@@ -129,9 +129,9 @@ def test_a_check_that_goes_wrong_is_unchecked_and_the_next_goes_on(troubled, tex
     for messages in (saying(text), WRONG):
         server.export(request_of(spans_of(messages)))
     server.settle()
-    summary = server.http.get("/v1/summary").json()
+    summary = server.http.get("/v1/summary?view=unchecked").json()
     assert summary["verdicts"] == {"flagged": 1, "unchecked": 1, "clean": 0}
-    assert reason in summary["unchecked"][0]["reason"]
+    assert reason in summary["counts"]["reason"][0]["value"]
     answer = server.http.post("/v1/check", json=saying(text))
     assert (answer.status_code, reason in answer.json()["error"]) == (500, True)
 

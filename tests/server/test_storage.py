@@ -1,9 +1,9 @@
 import pytest
 from msgspec.structs import replace
 
+from groundtrace.config.server import DAY_SECONDS
 from groundtrace.conversation import Message, Origin
-from groundtrace.server.storage import findings, traces
-from groundtrace.server.storage.retention import DAY_SECONDS
+from groundtrace.server.storage import traces
 from tests.page.reports import clean_report, lookalike_report
 from tests.server.by_hand import route
 
@@ -84,8 +84,7 @@ def test_retention_deletes_a_finding_and_its_text_but_not_its_label(store_with):
     store = store_with(retention_days=2, quiet_seconds=0, routes=[route()])
     add(store, span("Harrow"), now=0)
     checked(store, quiet(store, 0), 0, keep=store.record(lookalike_report()).kept)
-    with store.database.writing() as db:
-        findings.set_label(db, findings.by_id(db, store.findings()[0]["id"]), "correct", "", 0)
+    store.label(store.findings()[0]["id"], "correct")
     store.sweep(2 * DAY_SECONDS - 1)
     assert (len(store.findings()), store.count("spans")) == (1, 1)
     store.sweep(2 * DAY_SECONDS)
@@ -112,8 +111,7 @@ def test_a_late_span_that_moves_a_finding_changes_neither_its_id_nor_the_totals(
     [after] = store.findings()
     assert (after["id"], after["message"]) == (before["id"], 4)
     assert store.alerts(1000) == []
-    with store.database.reading() as db:
-        assert findings.verdicts(db) == {"flagged": 1, "unchecked": 0, "clean": 0}
+    assert store.totals()["verdicts"] == {"flagged": 1, "unchecked": 0, "clean": 0}
 
 
 def test_a_finding_that_a_late_span_clears_is_withdrawn_and_its_link_still_works(store_with):
@@ -122,8 +120,7 @@ def test_a_finding_that_a_late_span_clears_is_withdrawn_and_its_link_still_works
     [finding] = store.findings()
     store.record(clean_report("c"), now=1)
     assert (store.findings(), store.alerts(1000)) == ([], [])
-    with store.database.reading() as db:
-        assert findings.view(db, findings.by_id(db, finding["id"]))["findings"][0]["withdrawn"]
+    assert "more of this conversation arrived" in store.view(finding["id"])["withdrawn"]
 
 
 def test_the_next_turn_does_not_bring_an_old_fault_again(store_with):

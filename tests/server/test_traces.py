@@ -141,7 +141,7 @@ def test_a_span_later_than_the_rest_were_kept_is_no_false_alarm(serve):
     eventually(lambda: server.rows("spans") == 0)
     server.export(request_of([last]))
     assert findings_on(server, [last]) == []
-    assert "no longer holds" in server.http.get("/v1/summary").text
+    assert "no longer holds" in server.http.get("/v1/summary?view=unchecked").text
 
 
 def test_only_flagged_traces_are_kept(serve):

@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from msgspec import Struct
 
-from groundtrace.audit.labels import Label, decode_label, latest
+from groundtrace.audit.labels import DATABASE_ID, DATABASE_VERSION, Label, decode_label, latest
 from groundtrace.audit.statistics import cohen_kappa
 from groundtrace.errors import InputError
 from groundtrace.formats.files import read_json_values
@@ -63,6 +63,11 @@ def _in_json(file: BinaryIO, name: str) -> Iterator[Label]:
 def _in_database(path: Path) -> Iterator[Label]:
     try:
         with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as database:
+            [[program]], [[version]] = (database.execute(f"PRAGMA {of}") for of in ("application_id", "user_version"))
+            if program != DATABASE_ID:
+                raise ValueError("it is another program's")
+            if version > DATABASE_VERSION:
+                raise ValueError(f"it has format {version}, and this groundtrace reads {DATABASE_VERSION}. Upgrade it")
             for (text,) in database.execute("SELECT label FROM labels"):
                 yield decode_label(json.loads(text), str(path))
     except (sqlite3.Error, ValueError, TypeError) as error:

@@ -10,6 +10,8 @@ from groundtrace.errors import InputError
 from groundtrace.findings import JUDGES_RULE, Finding, Report
 
 LABEL_SCHEMA = 1
+# The server's database, which holds the labels: SQLite's application id ("GTRC"), and the newest format.
+DATABASE_ID, DATABASE_VERSION = 0x47545243, 2
 
 Answer = Literal["correct", "false_alarm"]
 

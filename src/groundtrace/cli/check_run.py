@@ -55,6 +55,7 @@ class CheckRun:
         job = _job(options)
         self._job = job = replace(job, keep_conversations=job.keep_conversations or needs_conversations(self._known))
         self._unmeasured = UnmeasuredModels(job.settings)
+        self._unreadable: list[InputError] = []
         self._idle_ignores = IdleIgnores(job.settings, bool(options.judge))
         executor = cleanup.enter_context(closing(_executor(options, job)))
         self._folder: ResultsFolder | None = None
@@ -102,7 +103,7 @@ class CheckRun:
         if output is Output.HTML:
             from groundtrace.reporting.html import write_page
 
-            write_page(reports, sys.stdout)
+            write_page(reports, sys.stdout, self._unreadable)
             return
         if output is Output.JUNIT:
             from groundtrace.reporting.junit import conversation_cases, junit_xml
@@ -153,6 +154,7 @@ class CheckRun:
                 self._bar.hide()
                 sys.stdout.flush()
                 complain(result)
+                self._unreadable += [result] if self._options.output is Output.HTML else []
                 continue
             self._idle_ignores.add(result)
             self._unmeasured.add(result)

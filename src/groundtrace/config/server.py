@@ -1,13 +1,15 @@
-"""`[server]`: what is kept, the limits, and alert routes."""
+"""`[server]`: what is kept, the limits, the judge, and alert routes."""
 
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
 from msgspec import Meta, Struct
 
+from groundtrace.config.profiles import require_pattern
 from groundtrace.findings import Severity
 
-YEAR_SECONDS = 365 * 86400
+DAY_SECONDS = 86400
+YEAR_SECONDS = 365 * DAY_SECONDS
 
 Seconds = Annotated[float, Meta(ge=0, le=YEAR_SECONDS)]
 Period = Annotated[float, Meta(gt=0, le=YEAR_SECONDS)]
@@ -38,6 +40,12 @@ class Rate(Struct, frozen=True):
             raise ValueError("recover_at cannot be more than above")
 
 
+class Regression(Struct, frozen=True):
+    """Fires when an agent's newest version has matching findings more often than the last, beyond noise."""
+
+    min_conversations: Annotated[int, Meta(ge=1)] = 50
+
+
 class Route(Struct, frozen=True):
     """Sends the findings that match every condition given. `url` and `headers` may hold `${VARIABLE}`."""
 
@@ -52,10 +60,13 @@ class Route(Struct, frozen=True):
     model: Names = ()
     min_lookalikes: Count | None = None
     max_distance: Count | None = None
-    group_by: tuple[Literal["rule", "severity", "tool", "model", "key", "conversation"], ...] = ("rule", "tool")
+    group_by: tuple[str, ...] = ("rule", "tool")
     group_wait_seconds: Seconds = 5
     group_interval_seconds: Seconds = 300
     rate: Rate | None = None
+    regression: Regression | None = None
+    dimensions: dict[str, Names] = {}
+    wait_for_judge: bool = False
 
     def __post_init__(self) -> None:
         if not self.name.strip():
@@ -64,6 +75,20 @@ class Route(Struct, frozen=True):
             raise ValueError(f"the url of route {self.name!r} must be an http:// or https:// address")
         if self.rate and self.format == "otlp":
             raise ValueError(f"route {self.name!r} sends an event for each finding, so it cannot have a rate")
+        if self.regression and (self.rate or self.wait_for_judge or self.format == "otlp"):
+            raise ValueError(f"route {self.name!r} compares versions, so it cannot have rate, wait_for_judge or otlp")
+
+
+class JudgeSettings(Struct, frozen=True):
+    model: Annotated[str, Meta(min_length=1)]
+    url: str | None = None
+    scope: Literal["all", "flagged"] = "all"
+    sample: Annotated[float, Meta(ge=0, le=1)] = 1
+    daily_tokens: Count | None = None
+    jobs: Annotated[int, Meta(ge=1, le=64)] = 1
+    timeout_seconds: Period = 600
+    hold_seconds: Seconds = 300
+    """The longest that a route waits for the judge."""
 
 
 class ServerSettings(Struct, frozen=True):
@@ -78,8 +103,16 @@ class ServerSettings(Struct, frozen=True):
     max_trace_mb: Megabytes = 128
     max_backlog_mb: Megabytes = 1024
     routes: tuple[Route, ...] = ()
+    session_seconds: Annotated[float, Meta(ge=0, le=DAY_SECONDS)] = 1800
+    keep_unchecked: Count = 200
+    redact: tuple[str, ...] = ()
+    judge: JudgeSettings | None = None
 
     def __post_init__(self) -> None:
+        for pattern in self.redact:
+            require_pattern(pattern)
+        if not self.judge and (waiting := [route.name for route in self.routes if route.wait_for_judge]):
+            raise ValueError(f"route {waiting[0]!r} has wait_for_judge, but there is no [server.judge]; add one")
         if self.public_url is not None and not is_web_address(self.public_url):
             raise ValueError("public_url must be an http:// or https:// address")
         names = [route.name for route in self.routes]

@@ -1,13 +1,15 @@
 """What `/metrics` shows."""
 
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Iterable, Iterator, Sequence
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from groundtrace.config.server import Route
-from groundtrace.server.storage import traces
+from groundtrace.findings import Finding
+from groundtrace.server.storage import judge_queue, traces
 from groundtrace.server.storage.database import Database, scalar
 
 
@@ -26,6 +28,10 @@ class Metrics:
         self.deliveries = self._counter("deliveries", "Tries to deliver an alert.", "route", "outcome")
         self.check_seconds = Histogram("groundtrace_check_seconds", "Time a check took.", registry=self.registry)
 
+    def count_new(self, findings: Iterable[Finding]) -> None:
+        for finding in findings:
+            self.findings.labels(finding.rule, finding.severity).inc()
+
     def _counter(self, name: str, meaning: str, *labels: str) -> Counter:
         return Counter(f"groundtrace_{name}", meaning, labels, registry=self.registry)
 
@@ -39,6 +45,7 @@ class _Stored(Collector):
         firing = GaugeMetricFamily("groundtrace_rate_firing", "1 while a route's rate is too high.", labels=["route"])
         with self._database.reading() as db:
             count, size = traces.backlog(db)
+            waiting, tokens = judge_queue.length(db), judge_queue.tokens_today(db, time.time())
             for route in self._routes:
                 outbox.add_metric([route.name], scalar(db, "SELECT count(*) FROM outbox WHERE route = ?", route.name))
                 if route.rate:
@@ -47,5 +54,7 @@ class _Stored(Collector):
                     )
         yield GaugeMetricFamily("groundtrace_backlog_traces", "Traces waiting to be checked.", count)
         yield GaugeMetricFamily("groundtrace_backlog_bytes", "The size of those traces.", size)
+        yield GaugeMetricFamily("groundtrace_judge_waiting", "Conversations waiting for the judge.", waiting)
+        yield GaugeMetricFamily("groundtrace_judge_tokens_today", "Tokens used since midnight, UTC.", tokens)
         yield outbox
         yield firing

@@ -15,6 +15,10 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
 )
 
 from groundtrace.errors import InputError
+from groundtrace.formats.shapes import first, label
+from groundtrace.formats.traces.assembly import CONVERSATION_KEYS
+from groundtrace.server.redaction import Redactor
+from groundtrace.server.storage.database import digest
 from groundtrace.server.storage.traces import PackedSpan
 
 TRACE_ID_BYTES, SPAN_ID_BYTES = 16, 8
@@ -27,9 +31,11 @@ class Export(NamedTuple):
     without_ids: int
     not_otlp: bool
     """JSON with only unknown fields. The specification has us accept it, but its sender should hear."""
+    originals: dict[bytes, bytes]
+    """By the packed form of each span that was redacted."""
 
 
-def read_export(body: bytes, is_json: bool, limit: int) -> Export:
+def read_export(body: bytes, is_json: bool, limit: int, redactor: Redactor) -> Export:
     """Each span as a request of its own, so that the stored form is OTLP's. Raises `InputError`."""
     request, not_otlp = ExportTraceServiceRequest(), False
     try:
@@ -42,7 +48,7 @@ def read_export(body: bytes, is_json: bool, limit: int) -> Export:
         raise InputError(
             f"the body is not an OTLP trace request in {'JSON' if is_json else 'protobuf'}: {cause}"
         ) from None
-    spans, without_ids, total = [], 0, 0
+    spans, without_ids, total, originals = [], 0, 0, {}
     for resource in request.resource_spans:
         for scope in resource.scope_spans:
             for span in scope.spans:
@@ -54,8 +60,23 @@ def read_export(body: bytes, is_json: bool, limit: int) -> Export:
                 plain = alone.SerializeToString()
                 if (total := total + len(plain)) > limit:
                     raise InputError(f"with its resource repeated, the spans take over {limit:,} bytes; send fewer")
-                spans.append(PackedSpan(span.trace_id.hex(), span.span_id.hex(), zlib.compress(plain, 1), len(plain)))
-    return Export(spans, without_ids, not_otlp)
+                packed = original = zlib.compress(plain, 1)
+                if redacted := redactor.mask_protobuf(alone):
+                    packed = zlib.compress(alone.SerializeToString(), 1)
+                    originals[packed] = original
+                ids = span.trace_id.hex(), span.span_id.hex()
+                spans.append(PackedSpan(*ids, packed, len(plain), _session(span), redacted))
+    return Export(spans, without_ids, not_otlp, originals)
+
+
+def _session(span: Any) -> str | None:
+    """A digest, for the id may be a person's name or address."""
+    ids = {
+        pair.key: pair.value.int_value if pair.value.HasField("int_value") else pair.value.string_value
+        for pair in span.attributes
+        if pair.key in CONVERSATION_KEYS
+    }
+    return digest(id) if (id := label(first(ids, *CONVERSATION_KEYS))) else None
 
 
 def joined(packed_spans: Iterable[bytes]) -> bytes:

@@ -32,9 +32,11 @@ def serve(
     workers: int,
     context: Mapping[str, str],
     announce: Callable[[str], None],
+    send_token: str = "",
+    read_token: str = "",
 ) -> None:
     """Serve until Ctrl-C or SIGTERM. `announce` is given the address once requests can be sent to it."""
-    access = Access.for_server(host, token, settings.server)
+    access = Access.for_server(host, token, settings.server, send_token, read_token)
     _log_to_stderr()
     # uvicorn raises the signal again when it has stopped, and the database must still be closed after that.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

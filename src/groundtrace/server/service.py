@@ -11,6 +11,7 @@ from pathlib import Path
 
 from groundtrace.checker import Checker
 from groundtrace.config import Settings
+from groundtrace.config.dimensions import dimension_keys
 from groundtrace.config.server import Route
 from groundtrace.errors import GroundtraceError, InputError
 from groundtrace.findings import Report, Unchecked
@@ -18,14 +19,20 @@ from groundtrace.server import jobs
 from groundtrace.server.alerts.delivery import Courier
 from groundtrace.server.alerts.matching import ready
 from groundtrace.server.alerts.raising import raise_alerts
+from groundtrace.server.alerts.regressions import watch_versions
+from groundtrace.server.judging import Judging
 from groundtrace.server.loops import Loops
 from groundtrace.server.metrics import Metrics
+from groundtrace.server.originals import Originals
+from groundtrace.server.otlp import Export
+from groundtrace.server.redaction import Redactor
 from groundtrace.server.storage import results, retention, traces
 from groundtrace.server.storage.database import Database
 from groundtrace.server.workers import CheckFailed, ProcessEnded, Workers, WorkersUnavailable
 
 IDLE_SECONDS = 0.2
 SWEEP_SECONDS = 5
+COMPARE_SECONDS = 2
 BACKLOG_RECOUNT_SECONDS = 0.5
 WAIT_FOR_WORKER_SECONDS = 5
 # Raising alerts holds the write lock, and a rate over a long window is slow to count: rest this many times as long.
@@ -43,8 +50,10 @@ class Service:
         self, settings: Settings, path: Path, base_url: str, workers: int, context: Mapping[str, str] | None = None
     ) -> None:
         self.settings, self.base_url = settings.server, base_url
-        rules = [rule.name for rule in Checker(settings, context=context or {}).rules]
-        routes = [ready(route, rules) for route in self.settings.routes]
+        self._all_settings, context = settings, dict(context or {})
+        rules = [rule.name for rule in Checker(settings, context=context).rules]
+        routes = [ready(route, rules, dimension_keys(settings.dimensions)) for route in self.settings.routes]
+        self.redactor, self._originals = Redactor(self.settings.redact), Originals(self.settings)
         self._claiming = threading.Lock()
         self._being_checked: set[str] = set()
         self._backlog_bytes, self._backlog_counted = 0, -BACKLOG_RECOUNT_SECONDS
@@ -56,41 +65,44 @@ class Service:
             couriers = [stack.enter_context(closing(Courier(self.database, route))) for route in routes]
             self.loops = stack.enter_context(closing(Loops()))
             build, timeout = (
-                partial(Checker, settings, context=dict(context or {})),
+                partial(Checker, settings, context=context),
                 self.settings.check_timeout_seconds,
             )
             self._pool = stack.enter_context(closing(Workers(workers, build, timeout, "server.check_timeout_seconds")))
+            judging = stack.enter_context(closing(Judging(self.database, settings, context, self.metrics)))
             stack.callback(self.loops.stop)
+            for _ in range(judging.jobs):
+                self.loops.start("judging", judging.judge_next)
             for _ in range(workers):
                 self.loops.start("checking", self._check_next)
             for route, courier in zip(routes, couriers, strict=True):
-                self.loops.start(f"raising alerts for {route.name!r}", partial(self._raise_alerts, route))
+                watch = self._watch_versions if route.regression else self._raise_alerts
+                self.loops.start(f"raising alerts for {route.name!r}", partial(watch, route))
                 self.loops.start(f"delivering to {route.name!r}", partial(self._deliver, route, courier))
             self.loops.start("deleting old data", self._sweep)
             self.close: Callable[[], None] = stack.pop_all().close
 
-    def receive(self, spans: Sequence[traces.PackedSpan]) -> traces.Arrival:
+    def receive(self, export: Export) -> traces.Arrival:
         """The spans are on disk when this returns. Raises `BacklogFull`, having stored none."""
         with self.database.writing() as db:
             if time.monotonic() - self._backlog_counted >= BACKLOG_RECOUNT_SECONDS:
                 self._backlog_bytes, self._backlog_counted = traces.backlog(db)[1], time.monotonic()
             if self._backlog_bytes >= self.settings.max_backlog_mb * traces.MEGABYTE:
                 raise BacklogFull("traces are arriving faster than they can be checked; try again shortly")
-            arrival = traces.add_spans(db, spans, self.settings, time.time())
-            self._backlog_bytes += sum(span.size for span in spans)
+            self._originals.add(export.originals)
+            arrival = traces.add_spans(db, export.spans, self.settings, time.time())
+            self._backlog_bytes += sum(span.size for span in export.spans)
         return arrival
 
     def check(self, body: bytes, format: str | None) -> list[Report]:
         """Check posted conversations. Their findings are on disk when this returns."""
         with self.metrics.check_seconds.time():
-            reports = self._pool.run(jobs.check_body, body, format, wait=WAIT_FOR_WORKER_SECONDS)
-        # Named by their content, so that a client's retry changes nothing.
-        subjects = [results.digest(report.id, results.history_digests(report)[-1]) for report in reports]
+            posted = self._pool.run(jobs.check_body, body, format, wait=WAIT_FOR_WORKER_SECONDS)
         with self.database.writing() as db:
             recorded = [
-                results.record(db, f"posted {subject}", [report], self.settings, time.time())
-                for subject, report in zip(subjects, reports, strict=True)
+                results.record(db, one.subject, [one.stored], self._all_settings, time.time()) for one in posted
             ]
+        reports = [one.report for one in posted]
         self._count(reports, recorded)
         return reports
 
@@ -101,14 +113,17 @@ class Service:
                 return IDLE_SECONDS
             self._being_checked.add(trace.id)
         try:
-            self._settle(trace, self._reports_on(trace), complete=not trace.lost_spans)
+            trace = self._originals.restored(trace)
+            self._settle(trace, self._reports_on(trace), complete=not (trace.lost_spans or trace.redacted))
         except InputError as error:
-            self._settle(trace, [Report(trace.id, unchecked=(Unchecked(error.cause),))], complete=False)
+            unreadable = Unchecked(self.redactor.masked(error.cause))
+            self._settle(trace, [Report(trace.id, unchecked=(unreadable,))], complete=False)
         except (WorkersUnavailable, sqlite3.OperationalError):
             raise
         except Exception as error:
             # Left due, this one trace would stand in front of all the others for ever.
             reason = str(error) if isinstance(error, CheckFailed) else f"the result could not be stored: {error!r}"
+            reason = self.redactor.masked(reason)
             log.error("could not check trace %s: %s", trace.id, reason)
             self._settle(trace, [Report(trace.id, unchecked=(Unchecked(reason, crashed=True),))], complete=False)
         finally:
@@ -126,8 +141,10 @@ class Service:
 
     def _settle(self, trace: traces.QuietTrace, reports: list[Report], complete: bool) -> None:
         with self.database.writing() as db:
-            now = time.time()
-            recorded = results.record(db, f"trace {trace.id}", reports, self.settings, now, withdraw=complete)
+            if traces.has_joined_another(db, trace):
+                return
+            now, subject = time.time(), traces.subject_of(trace.id)
+            recorded = results.record(db, subject, reports, self._all_settings, now, withdraw=complete)
             traces.mark_checked(db, trace, recorded.kept, now)
         if not reports:
             self.metrics.other_traces.inc()
@@ -136,8 +153,7 @@ class Service:
     def _count(self, reports: Sequence[Report], recorded: Sequence[results.Recorded]) -> None:
         for report in reports:
             self.metrics.checks.labels(report.verdict).inc()
-        for finding in (finding for each in recorded for finding in each.new):
-            self.metrics.findings.labels(finding.rule, finding.severity).inc()
+        self.metrics.count_new(finding for each in recorded for finding in each.new)
 
     def _resume_outbox(self) -> None:
         """A restart usually follows a fix to the settings, so every waiting alert gets a new try at once."""
@@ -153,6 +169,11 @@ class Service:
             started = time.thread_time()
             raise_alerts(db, route, self.base_url, time.time())
             return max(IDLE_SECONDS, REST_FACTOR * (time.thread_time() - started))
+
+    def _watch_versions(self, route: Route) -> float:
+        started = time.thread_time()
+        watch_versions(self.database, route, self.base_url, time.time())
+        return max(COMPARE_SECONDS, REST_FACTOR * (time.thread_time() - started))
 
     def _deliver(self, route: Route, courier: Courier) -> float:
         outcome = courier.deliver_next(time.time())

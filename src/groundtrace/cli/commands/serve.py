@@ -45,6 +45,8 @@ def command(
         port=port,
         database=db,
         token=os.environ.get("GROUNDTRACE_TOKEN", "").strip(),
+        send_token=os.environ.get("GROUNDTRACE_SEND_TOKEN", "").strip(),
+        read_token=os.environ.get("GROUNDTRACE_READ_TOKEN", "").strip(),
         workers=jobs or min(usable_cores(), MOST_WORKERS_BY_DEFAULT),
         context={str(path): decode_text(path.read_bytes(), str(path)) for path in context or ()},
         announce=lambda address: tell(

@@ -4,41 +4,32 @@ import base64
 import gzip
 import hashlib
 import json
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import Any, TextIO
 
+from groundtrace.errors import InputError
 from groundtrace.findings import Report
-from groundtrace.reporting.html.view import conversation_view, finding_row
-from groundtrace.reporting.repeats import distinct_faults
+from groundtrace.reporting.html.file_index import FileIndex
 
-SCRIPTS = ("dom", "sources", "diagram", "transcript", "labels", "detail", "overview", "app")
+SCRIPTS = ("dom", "sources", "diagram", "transcript", "labels", "detail", "overview", "notices", "trend", "app", "keys")
 # Conversations are packed in bundles of about this size, and the browser unpacks only the one it shows.
 BUNDLE_CHARACTERS = 500_000
-MAX_REASONS = 200
-EXAMPLES_PER_REASON = 3
 
 
-def write_page(reports: Iterable[Report], stream: TextIO) -> None:
-    """Write one page that needs no network. It holds the conversations that have findings, and counts the rest."""
+def write_page(reports: Iterable[Report], stream: TextIO, unreadable: Sequence[InputError] = ()) -> None:
+    """Write one page that needs no network. It holds the conversations that are not clean, and counts the rest.
+
+    `unreadable` is read once the reports have ended, so it may fill up as they come.
+    """
     stream.write(_opening(live=False))
-    rows: list[dict[str, Any]] = []
-    verdicts: Counter[str] = Counter()
-    reasons: dict[str, dict[str, Any]] = {}
-    bundles = _Bundles(stream)
+    bundles, index = _Bundles(stream), FileIndex()
     for report in reports:
-        verdicts[report.verdict] += 1
-        _count_reasons(report, reasons)
-        if faults := distinct_faults(report.findings):
-            ids = [str(len(rows) + number) for number in range(1, len(faults) + 1)]
-            place = bundles.add(conversation_view(report, dict(zip(ids, faults, strict=True))))
-            rows += [finding_row(id, report, first) | place for id, (first, _) in zip(ids, faults, strict=True)]
+        index.add(report, bundles.add)
     bundles.flush()
-    index = {"verdicts": verdicts, "unchecked": sorted(reasons.values(), key=lambda item: -item["count"]), "rows": rows}
     # With no "<" left in it, nothing in the data can end the element.
-    escaped = _to_json(index).replace("<", "\\u003c")
+    escaped = _to_json(index.to_dict(unreadable)).replace("<", "\\u003c")
     stream.write(f'<script type="application/json" id="index">{escaped}</script>\n{_closing()}')
 
 
@@ -66,16 +57,6 @@ class _Bundles:
             packed = base64.b64encode(gzip.compress(f"[{','.join(self._views)}]".encode(), 6, mtime=0)).decode()
             self._stream.write(f'<script type="application/gzip" id="bundle-{self._number}">{packed}</script>\n')
             self._views, self._number, self._size = [], self._number + 1, 0
-
-
-def _count_reasons(report: Report, reasons: dict[str, dict[str, Any]]) -> None:
-    for reason in dict.fromkeys(item.reason for item in report.unchecked):
-        if reason not in reasons and len(reasons) >= MAX_REASONS:
-            reason = "another reason"
-        entry = reasons.setdefault(reason, {"reason": reason, "count": 0, "examples": []})
-        entry["count"] += 1
-        if len(entry["examples"]) < EXAMPLES_PER_REASON:
-            entry["examples"].append(report.id)
 
 
 def _to_json(value: Any) -> str:

@@ -1,7 +1,5 @@
 """Reports as the plain data that the page draws."""
 
-import json
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,34 +7,12 @@ from rapidfuzz.distance import Hamming, Levenshtein
 
 from groundtrace.conversation import Origin
 from groundtrace.findings import Finding, Report
+from groundtrace.reporting.html.ignores import as_toml, ignores_for
 from groundtrace.reporting.html.marks import Transcript
+from groundtrace.reporting.html.remedies import remedy
 from groundtrace.reporting.repeats import Fault
 
-MAX_ROW_CHARACTERS = 300
 MAX_LOOKALIKES = 6
-# What TOML forbids in a string and JSON does not escape, and what UTF-8 cannot hold.
-NOT_IN_TOML = re.compile("[\x7f\ud800-\udfff]")
-WILDCARD = re.compile(r"[*?\[]")
-
-
-def tool_of(finding: Finding) -> str | None:
-    """The tool that a finding concerns."""
-    tool = finding.details.get("tool") or (finding.source.tool if finding.source else None)
-    return str(tool) if tool else None
-
-
-def finding_row(id: str, report: Report, finding: Finding) -> dict[str, Any]:
-    """One line of the list."""
-    return {
-        "id": id,
-        "rule": finding.rule,
-        "severity": finding.severity,
-        "tool": tool_of(finding),
-        "model": report.model,
-        "conversation": report.id,
-        "text": finding.text[:MAX_ROW_CHARACTERS],
-        "summary": finding.summary[:MAX_ROW_CHARACTERS],
-    }
 
 
 def conversation_view(report: Report, faults: Mapping[str, Fault]) -> dict[str, Any]:
@@ -45,14 +21,25 @@ def conversation_view(report: Report, faults: Mapping[str, Fault]) -> dict[str, 
     return {
         "id": report.id,
         "model": report.model,
+        "dimensions": report.dimensions,
         "origin": _origin(report.conversation.origin if report.conversation else None),
         "messages": transcript.messages(),
-        "findings": [_finding_view(id, fault, transcript) for id, fault in faults.items()],
-        "unchecked": [{"message": item.message, "reason": item.reason, "text": item.text} for item in report.unchecked],
+        "findings": [_finding_view(id, fault, report, transcript) for id, fault in faults.items()],
+        "unchecked": _unchecked(report),
     }
 
 
-def _finding_view(id: str, fault: Fault, transcript: Transcript) -> dict[str, Any]:
+def _unchecked(report: Report) -> list[dict[str, Any]]:
+    """Several rules often give one reason for one place."""
+    places: dict[tuple[object, ...], dict[str, Any]] = {}
+    for item in report.unchecked:
+        shown = {"message": item.message, "reason": item.reason, "text": item.text}
+        rules = places.setdefault(tuple(shown.values()), shown | {"remedy": remedy(item), "rules": []})["rules"]
+        rules += [item.rule] if item.rule and item.rule not in rules else []
+    return list(places.values())
+
+
+def _finding_view(id: str, fault: Fault, report: Report, transcript: Transcript) -> dict[str, Any]:
     finding, repeats = fault
     source, details = finding.source, finding.details
     return {
@@ -67,8 +54,8 @@ def _finding_view(id: str, fault: Fault, transcript: Transcript) -> dict[str, An
         "repeats": [mark for repeat in repeats if (mark := transcript.claim(repeat))],
         "source": source and {"message": source.message, "tool": source.tool, "path": source.path, "text": source.text},
         "source_mark": transcript.source(finding),
-        "keys": _keys(details),
-        "ignore": ignore_setting(finding),
+        "keys": _keys(finding),
+        "ignore": as_toml(ignores_for(fault, report.dimensions)),
     }
 
 
@@ -80,8 +67,19 @@ def _origin(origin: Origin | None) -> str | None:
     return f"{origin.file}:{origin.line}" if origin.file and origin.line else origin.file
 
 
-def _keys(details: Mapping[str, Any]) -> dict[str, Any] | None:
-    """The key asked for and the keys that could be taken for it, the one that was used first."""
+def was_asked_for(rule: str, details: Mapping[str, Any]) -> bool:
+    """Whether the user or a call named the key. It may be the agent's own slip."""
+    return bool(details.get("asked", rule == "wrong_record" and details.get("absent")))
+
+
+def was_copied(rule: str, details: Mapping[str, Any]) -> bool:
+    """Whether the claim is a value of `source_key`'s record. For other rules that is only the nearest key."""
+    return details.get("source_key") is not None and bool(details.get("copied", rule == "wrong_record"))
+
+
+def _keys(finding: Finding) -> dict[str, Any] | None:
+    """The claim's key and the keys that could be taken for it, `source_key` first."""
+    details = finding.details
     if details.get("key") is None:
         return None
     asked, used = str(details["key"]), details.get("source_key")
@@ -100,7 +98,7 @@ def _keys(details: Mapping[str, Any]) -> dict[str, Any] | None:
         {
             "key": key,
             "distance": distance,
-            "used": key == used,
+            "used": key == used and was_copied(finding.rule, details),
             # Marking every character of an unrelated key would say nothing.
             "pieces": [(key, False)] if distance is None else differing_pieces(asked, key)[1],
         }
@@ -112,6 +110,7 @@ def _keys(details: Mapping[str, Any]) -> dict[str, Any] | None:
             "key": asked,
             "pieces": [(asked, False)] if distance is None else differing_pieces(asked, nearest)[0],
         },
+        "was_asked_for": was_asked_for(finding.rule, details),
         "others": others,
         "more": count - sum(distance is not None for _, distance in shown),
     }
@@ -130,16 +129,3 @@ def differing_pieces(left: str, right: str) -> tuple[list[tuple[str, bool]], lis
         ours.append((left_body[step.src_start : step.src_end], step.tag != "equal"))
         theirs.append((right_body[step.dest_start : step.dest_end], step.tag != "equal"))
     return [piece for piece in ours if piece[0]], [piece for piece in theirs if piece[0]]
-
-
-def ignore_setting(finding: Finding) -> str:
-    """The narrowest `[[ignore]]` table that silences a finding: by tool and field where known, else by its words."""
-    scopes = {"rule": finding.rule}
-    for name, value in (("tool", tool_of(finding)), ("field", finding.details.get("field"))):
-        if value:
-            scopes[name] = WILDCARD.sub("*", str(value))
-    if "field" not in scopes and finding.text:
-        scopes["pattern"] = "^" + NOT_IN_TOML.sub(".", re.escape(finding.text).replace("\\ ", " ")) + "$"
-    scopes["reason"] = "Reviewed: a false alarm"
-    lines = (f"{name} = {NOT_IN_TOML.sub('*', json.dumps(text, ensure_ascii=False))}" for name, text in scopes.items())
-    return "\n".join(("[[ignore]]", *lines))

@@ -10,7 +10,7 @@ from typing import Literal
 import httpx
 
 from groundtrace.config.server import Route
-from groundtrace.server.storage.database import Database
+from groundtrace.server.storage.database import Database, storable
 
 TIMEOUT_SECONDS = 10
 FIRST_RETRY_SECONDS = 1
@@ -45,8 +45,8 @@ class Courier:
                 db.execute("DELETE FROM outbox WHERE number = ?", (alert["number"],))
                 return outcome
             db.execute(
-                "UPDATE outbox SET attempts = attempts + 1, due = ?, refused = ? WHERE number = ?",
-                (now + time.monotonic() - started + wait, outcome == "refused", alert["number"]),
+                "UPDATE outbox SET attempts = attempts + 1, due = ?, refused = ?, problem = ? WHERE number = ?",
+                (now + time.monotonic() - started + wait, outcome == "refused", storable(problem), alert["number"]),
             )
         plan = "it will be tried again after a restart" if outcome == "refused" else f"next try in {wait:.0f} s"
         log.warning("route %r could not deliver an alert: %s; %s", self._route.name, problem, plan)

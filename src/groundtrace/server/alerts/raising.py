@@ -7,21 +7,26 @@ from typing import Any
 
 from groundtrace.config.server import Rate, Route
 from groundtrace.server.alerts.events import evaluation_events
-from groundtrace.server.alerts.matching import fits
+from groundtrace.server.alerts.matching import covers
 from groundtrace.server.alerts.slack import slack_message
 from groundtrace.server.alerts.wording import ALERT_SCHEMA, finding_alert, masked, rate_alert
 from groundtrace.server.storage.database import scalar
 from groundtrace.server.storage.findings import described, timestamp
+from groundtrace.server.storage.tallies import NO_CONVERSATION
 
 EXAMPLES = 3
 EVENTS_PER_REQUEST = 200
 GROUPS_PER_PASS = 100
 DEFAULT_RECOVERY = 0.8
 
-WAITING = "FROM matches JOIN findings ON finding = number WHERE route = ? AND NOT sent AND NOT withdrawn"
+WAITING = """FROM matches JOIN findings ON finding = number
+             WHERE route = ? AND NOT sent AND NOT withdrawn AND held IS NULL"""
 
 
 def raise_alerts(db: sqlite3.Connection, route: Route, base_url: str, now: float) -> None:
+    if route.wait_for_judge:
+        # A judge that has not spoken clears nothing.
+        db.execute("UPDATE matches SET held = NULL WHERE route = ? AND NOT sent AND held <= ?", (route.name, now))
     if route.rate:
         _watch_rate(db, route, route.rate, base_url, now)
     elif route.format == "otlp":
@@ -40,7 +45,7 @@ def _send_groups(db: sqlite3.Connection, route: Route, base_url: str, now: float
     ).fetchall()
     for grouping, count, conversations in due:
         examples = _examples(db, route, base_url, "grouping = ?", grouping)
-        _enqueue_alert(
+        enqueue_alert(
             db, route, finding_alert(route, json.loads(grouping), count, conversations, examples, base_url), now
         )
         chosen = f"SELECT finding {WAITING} AND grouping = ?"
@@ -53,8 +58,9 @@ def _send_groups(db: sqlite3.Connection, route: Route, base_url: str, now: float
 def _watch_rate(db: sqlite3.Connection, route: Route, rate: Rate, base_url: str, now: float) -> None:
     start = now - rate.window_seconds
     db.execute("UPDATE matches SET sent = 1 WHERE route = ? AND NOT sent AND time <= ?", (route.name, start))
-    by_model = db.execute("SELECT model, count(*) FROM checks WHERE time > ? GROUP BY model", (start,))
-    checked = sum(count for model, count in by_model if fits(route.model, model))
+    query = "SELECT model, dimensions, count(*) FROM checks WHERE time > ? AND verdict != ? GROUP BY model, dimensions"
+    groups = db.execute(query, (start, NO_CONVERSATION))
+    checked = sum(count for model, dimensions, count in groups if covers(route, model, json.loads(dimensions)))
     # Too little traffic says nothing either way: an agent that is down has not recovered.
     if checked < rate.min_conversations:
         return
@@ -64,17 +70,17 @@ def _watch_rate(db: sqlite3.Connection, route: Route, rate: Rate, base_url: str,
     if since is None and matched / checked > rate.above:
         db.execute("INSERT INTO firing VALUES (?, ?)", (route.name, now))
         examples = _examples(db, route, base_url, "matches.time > ?", start)
-        _enqueue_alert(db, route, rate_alert(rate, "firing", matched, checked, examples, base_url), now)
+        enqueue_alert(db, route, rate_alert(rate, "firing", matched, checked, examples, base_url), now)
     elif since is not None and matched / checked <= recover_at:
         db.execute("DELETE FROM firing WHERE route = ?", (route.name,))
-        _enqueue_alert(db, route, rate_alert(rate, "recovered", matched, checked, [], base_url), now)
+        enqueue_alert(db, route, rate_alert(rate, "recovered", matched, checked, [], base_url), now)
 
 
 def _send_events(db: sqlite3.Connection, route: Route, base_url: str, now: float) -> None:
     # An event cannot be taken back, so it too waits for the late span that might withdraw its finding.
     query = f"SELECT findings.* {WAITING} AND matches.time <= ? LIMIT {EVENTS_PER_REQUEST}"
     while rows := db.execute(query, (route.name, now - route.group_wait_seconds)).fetchall():
-        body = evaluation_events([_shown(route, row, base_url) for row in rows])
+        body = evaluation_events([shown(route, row, base_url) for row in rows])
         _enqueue(db, route, str(uuid.uuid4()), "application/x-protobuf", body, now)
         sent = [(route.name, row["number"]) for row in rows]
         db.executemany("UPDATE matches SET sent = 1 WHERE route = ? AND finding = ?", sent)
@@ -82,15 +88,15 @@ def _send_events(db: sqlite3.Connection, route: Route, base_url: str, now: float
 
 def _examples(db: sqlite3.Connection, route: Route, base_url: str, condition: str, value: Any) -> list[dict[str, Any]]:
     query = f"SELECT findings.* {WAITING} AND {condition} ORDER BY severity != 'error', number LIMIT {EXAMPLES}"
-    return [_shown(route, row, base_url) for row in db.execute(query, (route.name, value))]
+    return [shown(route, row, base_url) for row in db.execute(query, (route.name, value))]
 
 
-def _shown(route: Route, row: sqlite3.Row, base_url: str) -> dict[str, Any]:
+def shown(route: Route, row: sqlite3.Row, base_url: str) -> dict[str, Any]:
     finding = described(row, base_url)
     return masked(finding) if route.mask else finding
 
 
-def _enqueue_alert(db: sqlite3.Connection, route: Route, alert: dict[str, Any], now: float) -> None:
+def enqueue_alert(db: sqlite3.Connection, route: Route, alert: dict[str, Any], now: float) -> None:
     id = str(uuid.uuid4())
     alert = {"schema": ALERT_SCHEMA, "id": id, "route": route.name, "time": timestamp(now)} | alert
     body = json.dumps(slack_message(alert) if route.format == "slack" else alert).encode()

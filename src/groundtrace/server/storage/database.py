@@ -1,12 +1,13 @@
 """Opens the database, brings its format up to date, and hands out connections."""
 
+import hashlib
 import json
 import os
 import sqlite3
 import threading
 import time
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,8 +15,11 @@ from typing import Any, TypeVar
 import msgspec
 from filelock import FileLock, Timeout
 
+from groundtrace.audit.labels import DATABASE_ID
 from groundtrace.errors import GroundtraceError
-from groundtrace.server.storage.schema import APPLICATION_ID, MIGRATIONS
+from groundtrace.findings import Report
+from groundtrace.reporting.html.rows import finding_words
+from groundtrace.server.storage.schema import MIGRATIONS
 
 T = TypeVar("T")
 
@@ -59,7 +63,7 @@ class Database:
     def _prepare(self, migrations: Sequence[str]) -> None:
         db = self._writer
         version = scalar(db, "PRAGMA user_version")
-        if scalar(db, "PRAGMA application_id") != APPLICATION_ID and scalar(db, "SELECT count(*) FROM sqlite_master"):
+        if scalar(db, "PRAGMA application_id") != DATABASE_ID and scalar(db, "SELECT count(*) FROM sqlite_master"):
             raise DatabaseError("it is another program's database")
         if version > len(migrations):
             raise DatabaseError(f"it has format {version}, from a newer groundtrace; this one reads {len(migrations)}")
@@ -67,8 +71,9 @@ class Database:
         db.execute("PRAGMA synchronous = FULL")
         db.execute("PRAGMA secure_delete = ON")
         db.execute(f"PRAGMA journal_size_limit = {MAX_LOG_BYTES}")
+        db.create_function("words_of", 2, _words_of)
         for number, script in enumerate(migrations[version:], version + 1):
-            stamp = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {number}"
+            stamp = f"PRAGMA application_id = {DATABASE_ID}; PRAGMA user_version = {number}"
             db.executescript(f"BEGIN IMMEDIATE; {script}; {stamp}; COMMIT")
         # Only now: a migration that rebuilds a table must not set off its cascades.
         db.execute("PRAGMA foreign_keys = ON")
@@ -137,6 +142,11 @@ def scalar(db: sqlite3.Connection, query: str, *parameters: Any) -> Any:
     return row[0] if row else None
 
 
+def insert(db: sqlite3.Connection, table: str, columns: Mapping[str, Any]) -> int:
+    query = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+    return db.execute(query, tuple(columns.values())).lastrowid or 0
+
+
 def storable(text: str | None) -> str:
     """SQLite takes only valid UTF-8, and JSON input can hold half a surrogate pair."""
     return (text or "").encode("utf-8", "replace").decode()
@@ -149,9 +159,27 @@ def to_json(value: Any) -> bytes:
         return json.dumps(msgspec.to_builtins(value, enc_hook=str, str_keys=True)).encode()
 
 
+def digest(*parts: Any) -> str:
+    return hashlib.blake2b(to_json(parts), digest_size=16).hexdigest()
+
+
+def dimensions_text(dimensions: Mapping[str, str]) -> str:
+    """The same text for the same dimensions, so that rows can be grouped by it."""
+    return storable(json.dumps(dimensions, ensure_ascii=False, sort_keys=True, separators=(",", ":")))
+
+
 def pack(value: Any) -> bytes:
     return zlib.compress(to_json(value), 1)
 
 
 def unpack(packed: bytes, shape: type[T]) -> T:
     return msgspec.convert(json.loads(zlib.decompress(packed)), shape)
+
+
+def stored_report(db: sqlite3.Connection, conversation: int) -> Report:
+    return unpack(scalar(db, "SELECT packed FROM conversations WHERE id = ?", conversation), Report)
+
+
+def _words_of(packed: bytes, position: int) -> str:
+    report = unpack(packed, Report)
+    return storable(finding_words(report, report.findings[position]))

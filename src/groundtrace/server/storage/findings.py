@@ -1,45 +1,26 @@
-"""Reads findings and their counts back, and stores labels."""
+"""Reads findings back, and stores labels."""
 
 import json
 import sqlite3
-from collections import Counter
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
+import msgspec
+
 from groundtrace.audit.labels import Answer, Label, encode_label, judge_of
-from groundtrace.findings import Report
+from groundtrace.findings import Finding, Report
+from groundtrace.reporting.html.ignores import ignores_for, is_silenced
 from groundtrace.reporting.html.view import conversation_view
 from groundtrace.reporting.repeats import Fault, distinct_faults
-from groundtrace.server.storage.database import scalar, storable, unpack
+from groundtrace.server.storage.database import scalar, storable, stored_report, unpack
+from groundtrace.server.storage.filters import Filter, Listing
 
-FACETS = ("severity", "rule", "tool", "model", "label")
-REASONS_SHOWN = 20
-CONDITIONS = {name: f"{name} = ?" for name in FACETS} | {
-    "conversation": "name = ?",
-    "q": "instr(words, ?)",
-    "min_lookalikes": "lookalikes >= ?",
-    "max_distance": "distance <= ?",
-    "since": "time >= ?",
-    "until": "time < ?",
-}
-
-
-@dataclass(frozen=True)
-class Filter:
-    """Values by the names in `CONDITIONS`."""
-
-    values: dict[str, Any]
-
-    def where(self, without: tuple[str, ...] = ()) -> tuple[str, list[Any]]:
-        names = [name for name in CONDITIONS if name in self.values and name not in without]
-        return " AND ".join(["withdrawn = 0", *(CONDITIONS[name] for name in names)]), list(map(self._value, names))
-
-    def _value(self, name: str) -> Any:
-        value = self.values[name]
-        if isinstance(value, datetime):
-            return value.replace(tzinfo=value.tzinfo or UTC).timestamp()
-        return storable(value.casefold() if name == "q" else value) if isinstance(value, str) else value
+LISTING = Listing(
+    "findings",
+    facets=("severity", "rule", "tool", "model", "label"),
+    filters=("conversation", "q", "min_lookalikes", "max_distance", "since", "until"),
+    listed="withdrawn = 0",
+)
 
 
 def timestamp(seconds: float) -> str:
@@ -54,6 +35,7 @@ def described(row: sqlite3.Row, base_url: str) -> dict[str, Any]:
         "time": timestamp(row["time"]),
         "conversation": row["name"],
         "model": row["model"] or None,
+        "dimensions": json.loads(row["dimensions"]),
         "tool": row["tool"] or None,
         "label": row["label"] or None,
         "withdrawn": bool(row["withdrawn"]),
@@ -67,53 +49,18 @@ def by_id(db: sqlite3.Connection, id: str) -> sqlite3.Row | None:
 
 
 def page(db: sqlite3.Connection, filter: Filter, limit: int, cursor: int | None, base_url: str) -> dict[str, Any]:
-    """Newest first. The cursor is a row's number, so new findings never shift a page."""
-    where, parameters = filter.where()
-    if cursor is not None:
-        where, parameters = f"{where} AND number < ?", [*parameters, cursor]
-    # Walking back from the newest stops at a page's worth; the counts' index would sort every match first.
-    query = f"SELECT * FROM findings NOT INDEXED WHERE {where} ORDER BY number DESC LIMIT ?"
-    rows = db.execute(query, (*parameters, limit + 1)).fetchall()
-    following = rows[limit - 1]["number"] if len(rows) > limit else None
-    return {"findings": [described(row, base_url) for row in rows[:limit]], "next": following}
+    rows, following = LISTING.page(db, filter, limit, cursor)
+    return {"findings": [described(row, base_url) for row in rows], "next": following}
 
 
-def summary(db: sqlite3.Connection, filter: Filter) -> dict[str, Any]:
-    """Each facet is counted under every filter but its own, so that its other values stay on offer."""
-    where, parameters = filter.where(without=FACETS)
-    columns = ", ".join(FACETS)
-    counts: dict[str, Counter[str]] = {name: Counter() for name in FACETS}
-    total = 0
-    for row in db.execute(
-        f"SELECT {columns}, count(*) AS n FROM findings WHERE {where} GROUP BY {columns}", parameters
-    ):
-        missed = {name for name in FACETS if filter.values.get(name, row[name]) != row[name]}
-        total += 0 if missed else row["n"]
-        for name in FACETS:
-            if missed <= {name}:
-                counts[name][row[name]] += row["n"]
-    reasons = db.execute("SELECT * FROM reasons WHERE count > 0 ORDER BY count DESC LIMIT ?", (REASONS_SHOWN,))
-    return {
-        "verdicts": verdicts(db),
-        "unchecked": [
-            {"reason": row["reason"], "count": row["count"], "examples": [row["example"]]} for row in reasons
-        ],
-        "total": total,
-        "counts": {name: [{"value": value, "count": n} for value, n in counts[name].most_common()] for name in FACETS},
-    }
-
-
-def verdicts(db: sqlite3.Connection) -> dict[str, int]:
-    return {"flagged": 0, "unchecked": 0, "clean": 0} | dict(db.execute("SELECT * FROM verdicts").fetchall())
-
-
-def _report(db: sqlite3.Connection, row: sqlite3.Row) -> Report:
-    return unpack(scalar(db, "SELECT packed FROM conversations WHERE id = ?", row["conversation"]), Report)
+def _fault(report: Report, row: sqlite3.Row) -> Fault:
+    first = report.findings[row["position"]]
+    return next((fault for fault in distinct_faults(report.findings) if fault[0] is first), (first, []))
 
 
 def view(db: sqlite3.Connection, row: sqlite3.Row) -> dict[str, Any]:
     """The finding's conversation as the page draws it."""
-    report = _report(db, row)
+    report = stored_report(db, row["conversation"])
     faults = {id(fault[0]): fault for fault in distinct_faults(report.findings)}
     rows = db.execute("SELECT * FROM findings WHERE conversation = ?", (row["conversation"],)).fetchall()
     firsts = [report.findings[other["position"]] for other in rows]
@@ -122,20 +69,49 @@ def view(db: sqlite3.Connection, row: sqlite3.Row) -> dict[str, Any]:
     }
     drawn = conversation_view(report, chosen)
     for finding, other in zip(drawn["findings"], rows, strict=True):
-        finding |= {"label": other["label"] or None, "withdrawn": bool(other["withdrawn"])}
+        finding |= {"answers": answers(db, other), "withdrawn": other["withdrawal"] if other["withdrawn"] else None}
     return drawn
 
 
-def set_label(db: sqlite3.Connection, row: sqlite3.Row, answer: Answer | None, labeller: str, now: float) -> str | None:
+def reach_of_ignore(db: sqlite3.Connection, row: sqlite3.Row) -> dict[str, int]:
+    """How many listed findings the ignore on offer would silence, and how many of those someone marked correct."""
+    report = stored_report(db, row["conversation"])
+    ignores = ignores_for(_fault(report, row), report.dimensions)
+    rules = json.dumps([ignore.rule for ignore in ignores])
+    query = "SELECT * FROM findings WHERE NOT withdrawn AND rule IN (SELECT value FROM json_each(?))"
+    silenced = [
+        other["label"] and any(answer["label"] == "correct" for answer in answers(db, other))
+        for other in db.execute(query, (rules,))
+        if is_silenced(msgspec.convert(json.loads(other["body"]), Finding), ignores, json.loads(other["dimensions"]))
+    ]
+    return {"findings": len(silenced), "correct": sum(map(bool, silenced))}
+
+
+def _labels_of(db: sqlite3.Connection, row: sqlite3.Row) -> list[dict[str, Any]]:
+    query = "SELECT label FROM labels WHERE finding = ? ORDER BY rowid"
+    return [json.loads(label) for (label,) in db.execute(query, (row["id"],))]
+
+
+def answers(db: sqlite3.Connection, row: sqlite3.Row) -> list[dict[str, str]]:
+    """Who answered what, oldest first."""
+    return [{"labeller": label["labeller"], "label": label["answer"]} for label in _labels_of(db, row)]
+
+
+def set_label(
+    db: sqlite3.Connection, row: sqlite3.Row, answer: Answer | None, labeller: str, now: float
+) -> Answer | None:
     """Give or take back one person's answer. Returns the finding's latest answer from anyone."""
+    earlier = _labels_of(db, row)
     db.execute("DELETE FROM labels WHERE finding = ? AND labeller = ?", (row["id"], storable(labeller)))
     if answer:
-        report = _report(db, row)
+        report = stored_report(db, row["conversation"])
         finding = report.findings[row["position"]]
+        # A later check may have moved the finding, and the audit must still see these as answers to one.
+        named = earlier[0] if earlier else json.loads(row["body"]) | {"conversation": report.id}
         label = Label(
-            conversation=report.id,
-            message=finding.message,
-            fingerprint=finding.fingerprint,
+            conversation=named["conversation"],
+            message=named["message"],
+            fingerprint=named["fingerprint"],
             rule=finding.rule,
             answer=answer,
             labeller=labeller,
@@ -145,7 +121,7 @@ def set_label(db: sqlite3.Connection, row: sqlite3.Row, answer: Answer | None, l
         )
         db.execute("INSERT INTO labels VALUES (?, ?, ?)", (row["id"], storable(labeller), encode_label(label)))
     last = scalar(db, "SELECT label FROM labels WHERE finding = ? ORDER BY rowid DESC LIMIT 1", row["id"])
-    latest: str | None = json.loads(last)["answer"] if last else None
+    latest: Answer | None = json.loads(last)["answer"] if last else None
     db.execute("UPDATE findings SET label = ? WHERE id = ?", (latest or "", row["id"]))
     return latest
 

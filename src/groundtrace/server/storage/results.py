@@ -1,23 +1,23 @@
 """Records what a check found, so that checking the same thing again adds only what is new."""
 
-import hashlib
 import json
 import secrets
 import sqlite3
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from groundtrace.config.server import Route, ServerSettings
-from groundtrace.conversation import Message
-from groundtrace.findings import Finding, Report
-from groundtrace.reporting.html.view import tool_of
-from groundtrace.reporting.repeats import distinct_faults
-from groundtrace.server.alerts.matching import grouping, matches
-from groundtrace.server.storage.database import pack, scalar, storable, to_json
+import msgspec
+from msgspec.structs import replace
 
-MAX_REASONS = 200
-MAX_REASON_CHARACTERS = 300
+from groundtrace.config import Settings
+from groundtrace.config.server import Route
+from groundtrace.findings import Finding, Report
+from groundtrace.reporting.html.rows import finding_words, tool_of
+from groundtrace.rules.ignores import is_ignored
+from groundtrace.server.alerts.matching import grouping, matches
+from groundtrace.server.storage import judge_queue, releases, tallies, unchecked
+from groundtrace.server.storage.database import dimensions_text, insert, pack, storable, to_json
+from groundtrace.server.storage.identity import history_digests, named_faults, of_earlier_turns, recognise
 
 
 class Recorded(NamedTuple):
@@ -25,91 +25,139 @@ class Recorded(NamedTuple):
     new: list[Finding]
 
 
-def digest(*parts: Any) -> str:
-    return hashlib.blake2b(to_json(parts), digest_size=16).hexdigest()
-
-
-def history_digests(report: Report) -> list[str]:
-    """For each length of the conversation, from none of it to all, a digest of its id and its messages so far."""
-    origin = report.conversation.origin if report.conversation else None
-    # Where each turn is a trace of its own, a trace's id does not name the conversation.
-    digests = [digest(None if origin and origin.trace_id and origin.trace_id in report.id else report.id)]
-    for message in report.conversation.messages if report.conversation else ():
-        digests.append(digest(digests[-1], _content(message)))
-    return digests
-
-
-def _content(message: Message) -> tuple[Any, ...]:
-    return message.role, message.text, [(call.name, call.arguments) for call in message.calls]
-
-
-def _faults(report: Report) -> Iterator[tuple[str, int, Finding]]:
-    """Each distinct finding with its position in the report, under a name that late spans do not change.
-
-    The fingerprint will not do: an earlier span that arrives late moves every message after it.
-    """
-    messages = report.conversation.messages if report.conversation else ()
-    positions = {id(finding): position for position, finding in enumerate(report.findings)}
-    seen: Counter[str] = Counter()
-    for finding, _ in distinct_faults(report.findings):
-        said = _content(messages[finding.message]) if 0 <= finding.message < len(messages) else None
-        name = digest(finding.rule, finding.text, finding.span, said)
-        seen[name] += 1
-        yield f"{name}-{seen[name]}", positions[id(finding)], finding
-
-
 def record(
     db: sqlite3.Connection,
     subject: str,
     reports: Sequence[Report],
-    settings: ServerSettings,
+    settings: Settings,
     now: float,
     withdraw: bool = True,
 ) -> Recorded:
     """Replace what is known of `subject`, a trace or a posted conversation. Findings that are gone are withdrawn."""
-    _count(db, subject, reports, now)
-    own = "SELECT id FROM conversations WHERE subject = ?"
-    known = dict(db.execute(f"SELECT fault, number FROM findings WHERE conversation IN ({own})", (subject,)).fetchall())
-    if withdraw:
-        db.execute(f"UPDATE findings SET withdrawn = 1 WHERE conversation IN ({own})", (subject,))
-    db.execute("UPDATE conversations SET current = 0 WHERE subject = ?", (subject,))
-    kept, new = False, []
-    for report in reports:
-        earlier = _faults_of_earlier_turns(db, subject, report) if report.findings else set()
-        faults = [
-            (name, position, finding, [route for route in settings.routes if matches(route, report, finding)])
-            for name, position, finding in _faults(report)
-            if name in known or name not in earlier
-        ]
+    if not tallies.take_back(db, subject):
+        for report in reports:
+            releases.note(db, report.dimensions, now)
+    judge_queue.forget(db, subject)
+    if not reports:
+        tallies.add(db, subject, 0, None, False, now)
+    recording = _Recording(db, subject, None, settings, now)
+    for position, report in enumerate(reports):
+        recording.add(position, *judge_queue.offer(db, subject, position, report, settings, now))
+    return recording.finish(withdraw)
+
+
+def amend(
+    db: sqlite3.Connection, subject: str, position: int, judged: Report, settings: Settings, now: float
+) -> Recorded:
+    """Replace one of the subject's reports by its judged form."""
+    tallies.take_back(db, subject, position)
+    recording = _Recording(db, subject, position, settings, now)
+    recording.add(position, judged, awaits_judge=False)
+    return recording.finish(withdraw=False)
+
+
+def merge(db: sqlite3.Connection, subject: str, into: str) -> None:
+    """Hand over a subject's findings to another, whose next check keeps or withdraws them."""
+    tallies.take_back(db, subject)
+    unchecked.forget(db, subject)
+    judge_queue.forget(db, subject)
+    db.execute("UPDATE conversations SET subject = ?, place = NULL WHERE subject = ?", (into, subject))
+
+
+class _Recording:
+    def __init__(self, db: sqlite3.Connection, subject: str, only: int | None, settings: Settings, now: float) -> None:
+        """`only` is the position of the one report that is replaced."""
+        self._db, self._subject, self._settings, self._now = db, subject, settings, now
+        query = """SELECT findings.*, digest FROM conversations CROSS JOIN findings ON conversation = conversations.id
+                   WHERE subject = ? ORDER BY withdrawn DESC, number DESC"""
+        self._unclaimed = {row["number"]: row for row in db.execute(query, (subject,))}
+        self._digests: set[str] = set()
+        self._kept = False
+        self._new: list[Finding] = []
+        unchecked.forget(db, subject, only)
+        query = "UPDATE conversations SET current = 0 WHERE subject = ?1 AND (?2 IS NULL OR place = ?2)"
+        db.execute(query, (subject, only))
+
+    def add(self, place: int, report: Report, awaits_judge: bool) -> None:
+        conversation = self._keep(place, report, awaits_judge)
+        self._kept = self._kept or conversation is not None
+        tallies.add(self._db, self._subject, place, report, conversation is not None, self._now)
+        if report.unchecked:
+            unchecked.add(self._db, self._subject, place, report, conversation, self._settings.server, self._now)
+
+    def _keep(self, place: int, report: Report, awaits_judge: bool) -> int | None:
+        """Store the conversation and its findings, if it is wanted."""
+        db, settings = self._db, self._settings.server
+        always = settings.keep == "all" or any(item.crashed for item in report.unchecked)
+        if not (always or report.findings or self._unclaimed):
+            return None
+        digests, faults = history_digests(report), named_faults(report)
+        self._digests.add(digests[-1])
+        known = recognise(db, report, faults, list(self._unclaimed.values()))
+        earlier = recognise(db, report, faults, of_earlier_turns(db, self._subject, digests))
+        faults = [fault for fault in faults if fault.name in known or fault.name not in earlier]
+        routed = [route for route in settings.routes if not route.regression]
+        routes = {name: [one for one in routed if matches(one, report, found)] for name, _, found in faults}
         # An alert links to its finding's page, so a routed note keeps its conversation too.
-        wanted = any(finding.severity != "note" or routes for _, _, finding, routes in faults)
-        if not (wanted or settings.keep == "all" or any(item.crashed for item in report.unchecked)):
-            continue
-        kept = True
-        query = "INSERT INTO conversations (subject, digest, time, packed) VALUES (?, ?, ?, ?)"
-        conversation = db.execute(query, (subject, history_digests(report)[-1], now, pack(report))).lastrowid
-        for name, position, finding, routes in faults:
-            columns = _columns(report, finding) | {"conversation": conversation, "position": position, "withdrawn": 0}
-            if name in known:
-                changes = ", ".join(f"{column} = ?" for column in columns)
-                db.execute(f"UPDATE findings SET {changes} WHERE number = ?", (*columns.values(), known[name]))
-            else:
-                known[name] = _insert(db, columns | {"id": secrets.token_hex(8), "fault": name, "time": now})
-                new.append(finding)
-            _queue(db, known[name], routes, report, finding, now)
-    db.execute(
-        """DELETE FROM conversations WHERE subject = ? AND NOT current
-           AND NOT EXISTS (SELECT 1 FROM findings WHERE conversation = conversations.id)""",
-        (subject,),
-    )
-    return Recorded(kept, new)
+        if not (always or known or any(found.severity != "note" or routes[name] for name, _, found in faults)):
+            return None
+        row = {"subject": self._subject, "place": place, "digest": digests[-1], "time": self._now}
+        conversation = insert(db, "conversations", row | {"packed": pack(report)})
+        for name, position, finding in faults:
+            columns = {"conversation": conversation, "position": position, "fault": name, "withdrawn": 0}
+            number = self._store(report, finding, columns, known.get(name))
+            self._queue(number, routes[name], report, finding, awaits_judge)
+        return conversation
 
+    def _store(self, report: Report, finding: Finding, columns: dict[str, Any], stored: sqlite3.Row | None) -> int:
+        if stored is None:
+            self._new.append(finding)
+            identity = {"id": secrets.token_hex(8), "time": self._now}
+            return insert(self._db, "findings", _columns(report, finding) | columns | identity)
+        if stored["label"]:
+            # Its labels name it by this.
+            finding = replace(finding, fingerprint=json.loads(stored["body"])["fingerprint"])
+        columns = _columns(report, finding) | columns
+        changes, number = ", ".join(f"{column} = ?" for column in columns), int(stored["number"])
+        self._db.execute(f"UPDATE findings SET {changes} WHERE number = ?", (*columns.values(), number))
+        del self._unclaimed[number]
+        return number
 
-def _faults_of_earlier_turns(db: sqlite3.Connection, subject: str, report: Report) -> set[str]:
-    """A conversation that is sent again after each turn brings its old faults along."""
-    query = """SELECT fault FROM findings JOIN conversations ON conversation = conversations.id
-               WHERE digest IN (SELECT value FROM json_each(?)) AND subject != ? AND NOT withdrawn"""
-    return {fault for (fault,) in db.execute(query, (json.dumps(history_digests(report)[:-1]), subject))}
+    def _queue(self, number: int, routes: list[Route], report: Report, finding: Finding, awaits_judge: bool) -> None:
+        db, judge = self._db, self._settings.server.judge
+        others = "route NOT IN (SELECT value FROM json_each(?))"
+        names = json.dumps([route.name for route in routes])
+        db.execute(f"DELETE FROM matches WHERE finding = ? AND NOT sent AND {others}", (number, names))
+        for route in routes:
+            waits = route.wait_for_judge and awaits_judge and not judge_queue.has_verdict(finding)
+            held = self._now + judge.hold_seconds if waits and judge else None
+            # A match stays as long as its finding does, which is what keeps a route from hearing of it twice.
+            db.execute(
+                """INSERT INTO matches (route, finding, grouping, time, held) VALUES (?, ?, ?, ?, ?)
+                   ON CONFLICT DO UPDATE SET held = min(held, excluded.held)""",
+                (route.name, number, grouping(route, report, finding), self._now, held),
+            )
+
+    def finish(self, withdraw: bool) -> Recorded:
+        gone = [row for row in self._unclaimed.values() if withdraw and not row["withdrawn"]]
+        query = "UPDATE findings SET withdrawn = 1, withdrawal = ? WHERE number = ?"
+        self._db.executemany(query, [(storable(self._why_gone(row)), row["number"]) for row in gone])
+        self._db.execute(
+            """DELETE FROM conversations WHERE subject = ? AND NOT current
+               AND NOT EXISTS (SELECT 1 FROM findings WHERE conversation = conversations.id)""",
+            (self._subject,),
+        )
+        return Recorded(self._kept, self._new)
+
+    def _why_gone(self, row: sqlite3.Row) -> str:
+        finding, dimensions = msgspec.convert(json.loads(row["body"]), Finding), json.loads(row["dimensions"])
+        if self._settings.rules.get(finding.rule) == "off":
+            return "its rule is now off in the settings"
+        if ignore := next((one for one in self._settings.ignore if is_ignored(finding, one, dimensions)), None):
+            return f"an ignore in the settings now matches it ({ignore.reason})"
+        if row["digest"] in self._digests:
+            return "the same messages were checked again, and it was not found. The settings or the rules have changed"
+        return "more of this conversation arrived, and the next check did not find it"
 
 
 def _columns(report: Report, finding: Finding) -> dict[str, Any]:
@@ -117,53 +165,15 @@ def _columns(report: Report, finding: Finding) -> dict[str, Any]:
         value = finding.details.get(name)
         return value if isinstance(value, int) else None
 
-    tool = tool_of(finding) or ""
     return {
         "rule": storable(finding.rule),
         "severity": finding.severity,
-        "tool": storable(tool),
+        "tool": storable(tool_of(finding)),
         "model": storable(report.model),
+        "dimensions": dimensions_text(report.dimensions),
         "name": storable(report.id),
         "lookalikes": whole("lookalike_count"),
         "distance": whole("closest_distance"),
-        "words": storable("\n".join((report.id, finding.rule, tool, finding.text, finding.summary)).casefold()),
+        "words": storable(finding_words(report, finding)),
         "body": to_json(finding).decode(),
     }
-
-
-def _insert(db: sqlite3.Connection, columns: dict[str, Any]) -> int | None:
-    query = f"INSERT INTO findings ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
-    return db.execute(query, tuple(columns.values())).lastrowid
-
-
-def _queue(
-    db: sqlite3.Connection, number: int, routes: list[Route], report: Report, finding: Finding, now: float
-) -> None:
-    # A match stays as long as its finding does, which is what keeps a route from hearing of it twice.
-    rows = [(route.name, number, grouping(route, report, finding), now) for route in routes]
-    db.executemany("INSERT OR IGNORE INTO matches (route, finding, grouping, time) VALUES (?, ?, ?, ?)", rows)
-
-
-def _count(db: sqlite3.Connection, subject: str, reports: Sequence[Report], now: float) -> None:
-    """Take back what an earlier check of the subject added to the totals, and add this one."""
-    for verdict, reasons in db.execute("SELECT verdict, reasons FROM checks WHERE subject = ?", (subject,)).fetchall():
-        db.execute("UPDATE verdicts SET count = count - 1 WHERE verdict = ?", (verdict,))
-        db.executemany("UPDATE reasons SET count = count - 1 WHERE id = ?", [(id,) for id in reasons.split()])
-    db.execute("DELETE FROM checks WHERE subject = ?", (subject,))
-    for position, report in enumerate(reports):
-        db.execute("INSERT INTO verdicts VALUES (?, 1) ON CONFLICT DO UPDATE SET count = count + 1", (report.verdict,))
-        reasons = dict.fromkeys(storable(item.reason[:MAX_REASON_CHARACTERS]) for item in report.unchecked)
-        ids = " ".join(_count_reason(db, reason, report, now) for reason in reasons)
-        row = (subject, position, now, storable(report.model), report.verdict, ids)
-        db.execute("INSERT INTO checks VALUES (?, ?, ?, ?, ?, ?)", row)
-
-
-def _count_reason(db: sqlite3.Connection, reason: str, report: Report, now: float) -> str:
-    if scalar(db, "SELECT count(*) FROM reasons WHERE id != ?", digest(reason)) >= MAX_REASONS:
-        reason = "another reason"
-    db.execute(
-        """INSERT INTO reasons VALUES (:id, :reason, 1, :example, :now)
-           ON CONFLICT DO UPDATE SET count = count + 1, example = :example, time = :now""",
-        {"id": digest(reason), "reason": reason, "example": storable(report.id), "now": now},
-    )
-    return digest(reason)

@@ -11,10 +11,11 @@ from urllib.parse import urlsplit
 
 from groundtrace.config.server import ServerSettings
 from groundtrace.errors import SettingsError
-from groundtrace.server.web.refusals import Refusal
+from groundtrace.server.web.refusals import OTHER_SIGNALS, TRACES_PATH, Refusal
 
 SHORTEST_TOKEN = 8
 OPEN_PATHS = ("/healthz",)
+SENDING_PATHS = (TRACES_PATH, "/v1/check", *OTHER_SIGNALS)
 
 
 def is_loopback(host: str) -> bool:
@@ -41,28 +42,37 @@ def _host_name(authority: str) -> str:
 
 @dataclass(frozen=True)
 class Access:
-    token: str | None
+    send_tokens: tuple[str, ...]
+    read_tokens: tuple[str, ...]
+    """Both are empty on a server that asks for none."""
     names: frozenset[str]
     """Host names that are ours. Any other name may be a stranger's, pointed at this machine."""
     any_address: bool
     public_origin: str | None
 
     @classmethod
-    def for_server(cls, host: str, token: str | None, settings: ServerSettings) -> Self:
+    def for_server(
+        cls, host: str, token: str | None, settings: ServerSettings, send_token: str = "", read_token: str = ""
+    ) -> Self:
+        """`token` both sends and reads."""
         exposed = not is_loopback(host)
-        if exposed and not token:
+        sending, reading = (tuple(filter(None, (token, own))) for own in (send_token, read_token))
+        if bool(sending) != bool(reading):
+            given, lacking = ("SEND", "READ") if sending else ("READ", "SEND")
+            raise SettingsError(f"GROUNDTRACE_{given}_TOKEN is set, so set GROUNDTRACE_{lacking}_TOKEN too")
+        if exposed and not reading:
             raise SettingsError(
                 f"other machines could read your transcripts at {host}, so it needs a token: set GROUNDTRACE_TOKEN "
                 "to a long random string, or leave --host out"
             )
-        if token and not (len(token) >= SHORTEST_TOKEN and token.isascii() and token.isprintable()):
-            raise SettingsError(f"the token must be at least {SHORTEST_TOKEN} printable ASCII characters")
+        if not all(len(one) >= SHORTEST_TOKEN and one.isascii() and one.isprintable() for one in sending + reading):
+            raise SettingsError(f"a token must be at least {SHORTEST_TOKEN} printable ASCII characters")
         public = urlsplit(settings.public_url.lower()) if settings.public_url else None
         names = [host.lower(), *map(_host_name, settings.allowed_hosts)]
         names += [socket.gethostname().lower()] if exposed else []
         names += [public.hostname or ""] if public else []
         origin = f"{public.scheme}://{public.netloc}" if public else None
-        return cls(token or None, frozenset(names) - {""}, exposed, origin)
+        return cls(sending, reading, frozenset(names) - {""}, exposed, origin)
 
     def admit(self, method: str, path: str, headers: Mapping[str, str]) -> None:
         """Raises `Refusal`."""
@@ -72,15 +82,34 @@ class Access:
             raise Refusal(403, "the Host header is not this server's; if it should be, add it to server.allowed_hosts")
         if self._from_another_site(method, path, headers, host.lower()):
             raise Refusal(403, "requests from other sites are refused")
-        if self.token and path not in OPEN_PATHS:
-            _, given = credentials(headers)
-            if not hmac.compare_digest(given.encode(), self.token.encode()):
-                raise Refusal(
-                    401,
-                    "send the token as 'Authorization: Bearer TOKEN'; in a browser, sign in with your name and the "
-                    "token as the password",
-                    {"WWW-Authenticate": 'Basic realm="groundtrace", charset="UTF-8"'},
-                )
+        if self.read_tokens and path not in OPEN_PATHS:
+            self._require_token(path in SENDING_PATHS, credentials(headers)[1])
+
+    def _require_token(self, is_sending: bool, given: str) -> None:
+        may_send, may_read = (
+            any(hmac.compare_digest(given.encode(), token.encode()) for token in tokens)
+            for tokens in (self.send_tokens, self.read_tokens)
+        )
+        if may_send if is_sending else may_read:
+            return
+        if may_send:
+            problem = "this token only sends; use the one in GROUNDTRACE_READ_TOKEN"
+        elif may_read:
+            problem = "this token only reads; use the one in GROUNDTRACE_SEND_TOKEN"
+        else:
+            problem = (
+                "send the token as 'Authorization: Bearer TOKEN'; in a browser, sign in with your name and the "
+                "token as the password"
+            )
+        # Not 403 for the other token, after which a browser would never ask again.
+        raise Refusal(401, problem, {"WWW-Authenticate": 'Basic realm="groundtrace", charset="UTF-8"'})
+
+    @property
+    def sending_variable(self) -> str | None:
+        """Where a sender finds its token."""
+        if not self.send_tokens:
+            return None
+        return "GROUNDTRACE_TOKEN" if self.send_tokens[-1] == self.read_tokens[0] else "GROUNDTRACE_SEND_TOKEN"
 
     def _from_another_site(self, method: str, path: str, headers: Mapping[str, str], host: str) -> bool:
         origin = headers.get("origin")

@@ -13,9 +13,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from groundtrace.errors import GroundtraceError, InputError
 from groundtrace.server.service import BacklogFull, Service
-from groundtrace.server.web import browsing, receiving, shapes
+from groundtrace.server.web import browsing, page, receiving, shapes
 from groundtrace.server.web.access import Access
-from groundtrace.server.web.refusals import RETRY_AFTER, Refusal, refusal_response
+from groundtrace.server.web.refusals import OTHER_SIGNALS, RETRY_AFTER, Refusal, refusal_response
 from groundtrace.server.workers import WorkersUnavailable
 
 PRIVATE_HEADERS = {
@@ -24,7 +24,6 @@ PRIVATE_HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
 }
-OTHER_SIGNALS = ("/v1/logs", "/v1/metrics")
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +38,7 @@ def create_app(service: Service, access: Access) -> FastAPI:
     app = _Application(title="groundtrace", version=version("groundtrace"), docs_url=None, redoc_url=None)
     app.include_router(receiving.routes(service))
     app.include_router(browsing.routes(service))
+    app.include_router(page.routes(service, access))
 
     async def refuse(request: Request, error: Exception) -> Response:
         refusal = _as_refusal(request, error)

@@ -1,68 +1,44 @@
-"""What can be read: findings, labels, the page, health and metrics."""
+"""What can be read: findings, labels, health and metrics."""
 
 import sqlite3
 import time
-from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import msgspec
 from anyio import to_thread
 from fastapi import APIRouter, Query, Request, Response
-from fastapi.responses import HTMLResponse, RedirectResponse, StreamingResponse
+from fastapi.responses import StreamingResponse
 from prometheus_client.exposition import choose_encoder
-from pydantic import BaseModel, Field
 
 from groundtrace.audit.labels import Answer
-from groundtrace.findings import Severity
-from groundtrace.reporting.html import live_page
 from groundtrace.server.export import transcript_lines
 from groundtrace.server.service import Service
 from groundtrace.server.storage import findings
 from groundtrace.server.web import shapes
 from groundtrace.server.web.access import credentials
 from groundtrace.server.web.bodies import read_body
+from groundtrace.server.web.queries import PageOfFindings
 from groundtrace.server.web.refusals import JSON_LINES, RETRY_AFTER, Refusal, json_response
 
 MAX_LABEL_BYTES = 4096
 
-Whole = Annotated[int, Field(ge=0, lt=2**63)]
 
-
-class Filters(BaseModel, extra="forbid"):
-    rule: str | None = None
-    severity: Severity | None = None
-    tool: str | None = None
-    model: str | None = None
-    label: Literal["correct", "false_alarm", ""] | None = Field(None, description="Empty for those not yet labelled.")
-    conversation: str | None = None
-    q: str | None = Field(None, description="Words in the finding's text, summary, rule, tool or conversation id.")
-    min_lookalikes: Whole | None = None
-    max_distance: Whole | None = None
-    since: datetime | None = None
-    until: datetime | None = None
-
-    def chosen(self) -> findings.Filter:
-        return findings.Filter(self.model_dump(exclude_none=True))
-
-
-class PageOfFindings(Filters):
-    limit: int = Field(100, ge=1, le=1000)
-    cursor: Whole | None = Field(None, description="The `next` of the page before.")
+def existing(db: sqlite3.Connection, id: str, service: Service) -> sqlite3.Row:
+    if (row := findings.by_id(db, id)) is None:
+        days = service.settings.retention_days
+        raise Refusal(404, f"there is no such finding; findings are deleted after {days:g} days")
+    return row
 
 
 def routes(service: Service) -> APIRouter:
     router = APIRouter()
     database = service.database
 
-    def existing(db: sqlite3.Connection, id: str) -> sqlite3.Row:
-        if (row := findings.by_id(db, id)) is None:
-            days = service.settings.retention_days
-            raise Refusal(404, f"there is no such finding; findings are deleted after {days:g} days")
-        return row
-
     def save_label(id: str, answer: Answer | None, labeller: str) -> Response:
         with database.writing() as db:
-            return json_response({"label": findings.set_label(db, existing(db, id), answer, labeller, time.time())})
+            row = existing(db, id, service)
+            latest = findings.set_label(db, row, answer, labeller, time.time())
+            return json_response({"label": latest})
 
     @router.get("/v1/findings", **shapes.FINDINGS)
     def list_findings(query: Annotated[PageOfFindings, Query()]) -> Response:
@@ -73,7 +49,7 @@ def routes(service: Service) -> APIRouter:
     @router.get("/v1/findings/{id}", **shapes.FINDING)
     def get_finding(id: str) -> Response:
         with database.reading() as db:
-            return json_response(findings.described(existing(db, id), service.base_url))
+            return json_response(findings.described(existing(db, id, service), service.base_url))
 
     @router.put("/v1/findings/{id}/label", **shapes.PUT_LABEL)
     async def put_label(id: str, request: Request) -> Response:
@@ -112,26 +88,5 @@ def routes(service: Service) -> APIRouter:
         """Prometheus metrics."""
         encode, content_type = choose_encoder(request.headers.get("accept", ""))
         return Response(encode(service.metrics.registry), headers={"Content-Type": content_type})
-
-    # The rest serves the page, and may change with it.
-
-    @router.get("/", include_in_schema=False)
-    def page() -> Response:
-        return HTMLResponse(live_page())
-
-    @router.get("/findings/{id}", include_in_schema=False)
-    def finding_page(id: str) -> Response:
-        with database.reading() as db:
-            return RedirectResponse(f"../#finding={existing(db, id)['id']}")
-
-    @router.get("/findings/{id}/view", include_in_schema=False)
-    def finding_view(id: str) -> Response:
-        with database.reading() as db:
-            return json_response(findings.view(db, existing(db, id)))
-
-    @router.get("/v1/summary", include_in_schema=False)
-    def summary(query: Annotated[Filters, Query()]) -> Response:
-        with database.reading() as db:
-            return json_response(findings.summary(db, query.chosen()))
 
     return router

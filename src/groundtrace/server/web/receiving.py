@@ -29,8 +29,8 @@ def routes(service: Service) -> APIRouter:
     checks, checking = Gate(CHECKS_AT_ONCE), CapacityLimiter(CHECKS_AT_ONCE)
 
     def store(body: bytes, is_json: bool) -> bytes:
-        export = otlp.read_export(body, is_json, limit * MAX_GROWTH)
-        arrival = service.receive(export.spans)
+        export = otlp.read_export(body, is_json, limit * MAX_GROWTH, service.redactor)
+        arrival = service.receive(export)
         rejected = export.without_ids + arrival.too_large
         for outcome, count in (("new", arrival.new), ("repeated", arrival.repeated), ("rejected", rejected)):
             service.metrics.spans.labels(outcome).inc(count)

@@ -13,6 +13,7 @@ JSON = "application/json"
 JSON_LINES = "application/x-ndjson"
 PROTOBUF = "application/x-protobuf"
 TRACES_PATH = "/v1/traces"
+OTHER_SIGNALS = ("/v1/logs", "/v1/metrics")
 RETRY_AFTER = {"Retry-After": "2"}
 STATUS_CODES = {
     401: code_pb2.UNAUTHENTICATED,

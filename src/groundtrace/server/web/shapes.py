@@ -23,6 +23,7 @@ class Report(Struct):
     findings: list[Finding]
     unchecked: list[Unchecked]
     model: str | None = None
+    dimensions: dict[str, str] = {}
 
 
 class StoredFinding(Finding, frozen=True, kw_only=True):
@@ -33,6 +34,7 @@ class StoredFinding(Finding, frozen=True, kw_only=True):
     time: str
     conversation: str
     model: str | None
+    dimensions: dict[str, str]
     tool: str | None
     label: Answer | None
     withdrawn: bool

@@ -1,74 +1,109 @@
-// The page's state, which lives in the address so that any view can be linked to, and its keys.
+// The page's state, which lives in the address, so that any view can be linked to and Back returns to it.
 
 const POLL_MILLISECONDS = 3000;
-const TYPING_MILLISECONDS = 150;
+// A large database is slow to count: rest this many times as long.
+const REST_FACTOR = 5;
+const SHARED_FILTERS = ["model", "period", "since", "until"];
+const OWN_FILTERS = { findings: ["q", "severity", "rule", "tool", "label"], unchecked: ["q", "reason"], trend: [] };
+const SERVER_FILTERS = ["label", "period", "since", "until"];
+const SELECTED = { findings: "finding", unchecked: "conversation" };
 
 const source = byId("index") ? fileSource(JSON.parse(byId("index").textContent)) : serverSource();
-const state = { filters: {}, selected: null, cursors: [null], page: { findings: [], next: null }, finding: null, drawn: "" };
+const state = { view: "findings", filters: {}, by: null, selected: null, cursor: null, around: null, summary: null, finding: null, trail: [], drawn: "" };
 let latestRefresh = 0;
 
-const addressOf = (finding) => "#" + new URLSearchParams({ ...state.filters, ...(finding && { finding }) });
+const isNarrow = () => matchMedia("(max-width: 1000px)").matches;
+const listedRows = () => state.summary?.page?.rows ?? [];
+const withChanges = (filters, changes) => Object.fromEntries(Object.entries({ ...filters, ...changes }).filter(([, value]) => value !== null));
 
-function readAddress() {
+function filtersFor(view, given) {
+  const applies = (name) => isDimension(name) || [...SHARED_FILTERS, ...OWN_FILTERS[view]].includes(name);
+  const isKnown = (name, value) => (source.live || !SERVER_FILTERS.includes(name)) && (name !== "period" || Object.hasOwn(PERIODS, value));
+  return Object.fromEntries(Object.entries(given).filter(([name, value]) => applies(name) && isKnown(name, value)));
+}
+
+function addressOf(changes) {
+  const { view, filters, by, selected } = { ...state, selected: null, ...changes };
+  const named = { view: view === "findings" ? null : view, by, [SELECTED[view]]: selected };
+  return "#" + new URLSearchParams(withChanges(filtersFor(view, filters), named));
+}
+
+const addressOfView = (view) => addressOf({ view, by: null });
+
+function remember(address, replace) {
+  if (address !== (location.hash || "#")) history[replace ? "replaceState" : "pushState"](null, "", address);
+}
+
+function go(changes, replace = false) {
+  remember(addressOf(changes), replace);
+  return readAddress();
+}
+
+const setFilters = (changes, replace) => go({ filters: withChanges(state.filters, changes) }, replace);
+
+async function readAddress() {
   const given = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-  state.filters = Object.fromEntries(["q", ...source.facets].filter((name) => name in given).map((name) => [name, given[name]]));
-  state.cursors = [null];
-  byId("search").value = given.q ?? "";
-  select(given.finding ?? null);
-  return refresh();
-}
-
-function setFilters(filters) {
-  Object.assign(state, { filters, cursors: [null], selected: null });
-  history.replaceState(null, "", addressOf(null));
-  return refresh();
-}
-
-function setFilter(name, value) {
-  const { [name]: _, ...others } = state.filters;
-  return setFilters(value === null ? others : { ...others, [name]: value });
+  const view = source.views.includes(given.view) ? given.view : "findings";
+  const selected = given[SELECTED[view]] ? source.resolve(given[SELECTED[view]]) : null;
+  const by = view === "trend" && (given.by === "model" || isDimension(given.by ?? "")) ? given.by : null;
+  Object.assign(state, { view, filters: filtersFor(view, given), by, selected, cursor: null, around: selected, finding: null });
+  if (byId("search").value.trim() !== (state.filters.q ?? "")) byId("search").value = state.filters.q ?? "";
+  fill(byId("detail"));
+  drawTabs();
+  await refresh();
+  if (selected !== null && selected === state.selected) await select(selected, isNarrow());
 }
 
 function markSelected(reveal) {
+  const inList = byId("list").contains(document.activeElement);
   for (const row of byId("list").querySelectorAll(".row")) {
     const current = row.dataset.key === state.selected;
     row.setAttribute("aria-current", current);
     row.tabIndex = current ? 0 : -1;
-    if (current && reveal) {
-      if (innerWidth > 1000 || byId("list").contains(document.activeElement)) row.scrollIntoView({ block: "nearest" });
-      if (byId("list").contains(document.activeElement)) row.focus();
-    }
+    if (current && reveal && (inList || !isNarrow())) row.scrollIntoView({ block: "nearest" });
+    if (current && reveal && inList) row.focus();
   }
   if (!byId("list").querySelector('[tabindex="0"]')) byId("list").querySelector(".row")?.setAttribute("tabindex", 0);
+  if (listedRows().some((row) => row.id === state.selected)) state.trail = listedRows().map((row) => row.id);
 }
 
-async function select(id) {
+// Where the panes are stacked, `bringIntoView` scrolls to the top of the finding.
+async function select(id, bringIntoView) {
   Object.assign(state, { selected: id, finding: null });
   markSelected(true);
-  if (id === null) return fill(byId("detail"));
-  history.replaceState(null, "", addressOf(id));
   try {
-    const view = await source.conversation(id);
+    const view = await source.conversation(state.view, id);
     if (state.selected !== id) return;
-    state.finding = view.findings.find((finding) => finding.id === id);
-    drawDetail(view, state.finding);
+    state.finding = view.findings.find((finding) => finding.id === id) ?? null;
+    fill(byId("detail"), state.finding ? findingDetail(view, state.finding) : uncheckedDetail(view));
   } catch (error) {
-    if (state.selected === id) fill(byId("detail"), h("p", { class: "empty" }, error.message));
+    if (state.selected !== id) return;
+    fill(byId("detail"), h("p", { class: "empty" }, error.message));
   }
+  byId("detail").scrollTop = 0;
+  if (bringIntoView) byId("detail").scrollIntoView();
 }
 
-function drawOverview(summary, page) {
-  const filtered = Object.keys(state.filters).length > 0;
-  const before = (state.cursors.length - 1) * PAGE_SIZE;
-  const range = `${number(before + 1)}\u2013${number(before + page.findings.length)} of ${number(summary.total)}`;
+function choose(id, bringIntoView = isNarrow()) {
+  remember(addressOf({ selected: id }), false);
+  return select(id, bringIntoView);
+}
+
+function draw(summary) {
+  const isEmpty = summary.total === 0;
+  const isTrend = state.view === "trend";
   drawTotals(summary);
-  drawFacets(summary, state.filters);
-  fill(byId("range"), summary.total > page.findings.length ? range : counted(summary.total, "finding"));
-  const rows = page.findings.map((row) => listRow(row, addressOf(row.id)));
-  refill(byId("list"), rows.length ? rows : h("li", { class: "empty" }, nothingToShow(summary, filtered)));
-  byId("clear").hidden = !filtered;
-  byId("previous-page").disabled = state.cursors.length === 1;
-  byId("next-page").disabled = page.next === null;
+  drawNotices(summary);
+  drawFacets(summary);
+  if (source.live) drawPeriods(summary);
+  byId("search").hidden = byId("findings").hidden = isTrend;
+  byId("clear").hidden = Object.keys(state.filters).length === 0;
+  byId("nothing").hidden = !isEmpty || state.selected !== null;
+  byId("trend").hidden = !isTrend || isEmpty;
+  byId("detail").hidden = isTrend || !byId("nothing").hidden;
+  fill(byId("nothing"), isEmpty && nothingToShow(summary));
+  if (!isTrend) drawList(summary);
+  else if (!isEmpty) drawTrend(summary);
   markSelected(false);
 }
 
@@ -76,107 +111,58 @@ async function refresh() {
   const mine = ++latestRefresh;
   let problem = null;
   try {
-    const [summary, page] = await Promise.all([source.summary(state.filters), source.page(state.filters, state.cursors.at(-1))]);
+    const { view, filters, by, cursor, around } = state;
+    const summary = await source.summary({ view, filters, by, cursor, around });
     if (mine !== latestRefresh) return;
-    const drawn = JSON.stringify([summary, page, state.filters, [...expandedFacets]]);
-    if (drawn !== state.drawn) drawOverview(summary, page);
-    Object.assign(state, { page, drawn });
-    if (state.selected === null) select(page.findings[0]?.id ?? null);
+    Object.assign(state, { summary, cursor: summary.page?.cursor ?? null, around: null });
+    // A chart's right edge moves with the clock, which is no reason to redraw under the pointer.
+    const drawn = JSON.stringify([{ ...summary, trend: { ...summary.trend, end: 0 } }, view, filters, by, [...expandedFacets], state.selected === null, innerWidth]);
+    if (drawn !== state.drawn) draw(summary);
+    state.drawn = drawn;
+    const [first] = listedRows();
+    if (state.selected === null && first) {
+      remember(addressOf({ selected: first.id }), true);
+      select(first.id, false);
+    }
   } catch (error) {
-    problem = error instanceof TypeError ? "Cannot reach the server" : error.message;
+    problem = error instanceof TypeError && source.live ? "Cannot reach the server" : error.message;
   }
   const status = problem ?? (source.live ? "Live" : "");
   if (byId("connection").textContent !== status) byId("connection").textContent = status;
   byId("connection").classList.toggle("lost", problem !== null);
 }
 
-async function turnPage(step, landOn = 0) {
-  if (step > 0 ? state.page.next === null || state.page.next === state.cursors.at(-1) : state.cursors.length === 1) return;
+async function turnPage(step, landOn = 0, bringIntoView = false) {
+  const page = state.summary?.page;
+  if (!page || (step > 0 ? page.next === null : page.before === 0)) return;
   const inList = byId("list").contains(document.activeElement);
-  if (step > 0) state.cursors.push(state.page.next);
-  else state.cursors.pop();
+  state.cursor = step > 0 ? page.next : page.previous;
   await refresh();
-  select(state.page.findings.at(landOn)?.id ?? null);
+  const row = listedRows().at(landOn);
+  if (row) choose(row.id, bringIntoView);
   if (inList) byId("list").querySelector('[aria-current="true"]')?.focus();
 }
 
-function move(step) {
-  const rows = state.page.findings;
-  const at = rows.findIndex((row) => row.id === state.selected);
-  const next = rows[at < 0 ? 0 : at + step];
-  return next ? select(next.id) : turnPage(step, step > 0 ? 0 : -1);
+// The selected row may have left the list, as when it is labelled under "not labelled": go on from where it stood.
+function neighbour(step) {
+  const ids = listedRows().map((row) => row.id);
+  if (ids.includes(state.selected)) return ids[ids.indexOf(state.selected) + step];
+  if (!state.trail.includes(state.selected)) return ids[0];
+  const above = state.trail.slice(0, state.trail.indexOf(state.selected));
+  const below = state.trail.slice(above.length + 1).find((id) => ids.includes(id));
+  const gap = below ? ids.indexOf(below) : ids.findLastIndex((id) => above.includes(id)) + 1;
+  return ids[step > 0 ? gap : gap - 1];
 }
 
-function setTheme(theme) {
-  if (theme) document.documentElement.dataset.theme = theme;
-  const dark = theme ? theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  byId("theme").textContent = dark ? "Light" : "Dark";
-  byId("theme").onclick = () => {
-    setTheme(dark ? "light" : "dark");
-    remembered((storage) => storage.setItem("groundtrace-theme", dark ? "light" : "dark"));
-  };
-}
-
-// Browsers may refuse storage to a page opened from a file.
-function remembered(use) {
-  try {
-    return use(localStorage);
-  } catch {
-    return null;
-  }
-}
-
-const KEYS = {
-  j: ["Next finding", () => move(1)],
-  k: ["Previous finding", () => move(-1)],
-  "]": ["Next page", () => turnPage(1)],
-  "[": ["Previous page", () => turnPage(-1)],
-  c: ["Go to the claim", () => state.finding && showClaim(state.finding)],
-  s: ["Go to the source", () => state.finding && showSource(state.finding)],
-  ...(source.live && {
-    y: ["Label: correct", () => state.finding && byId("label-correct").click()],
-    n: ["Label: false alarm", () => state.finding && byId("label-false_alarm").click()],
-  }),
-  "/": ["Search", () => byId("search").select()],
-  x: ["Clear the filters", () => byId("clear").click()],
-  t: ["Light or dark", () => byId("theme").click()],
-  "?": ["This list", () => byId("keys").showModal()],
-};
-
-function onKey(event) {
-  // AltGr, which many layouts need for brackets, is reported as Ctrl and Alt together.
-  if (event.metaKey || (event.ctrlKey && !event.altKey) || byId("keys").open) return;
-  if (event.target === byId("search")) {
-    if (["Enter", "ArrowDown"].includes(event.key)) byId("list").querySelector('[tabindex="0"]')?.focus();
-    else if (event.key === "Escape") event.target.blur();
-    else return;
-    return event.preventDefault();
-  }
-  const arrow = byId("list").contains(event.target) && { ArrowDown: "j", ArrowUp: "k" }[event.key];
-  const action = KEYS[arrow || event.key];
-  if (!action) return;
-  event.preventDefault();
-  action[1]();
+// From the list the arrows go on through it. Otherwise they should next scroll the finding.
+function move(step, staysInList) {
+  if (!staysInList) byId("detail").focus({ preventScroll: true });
+  const [next, bringIntoView] = [neighbour(step), isNarrow() && !staysInList];
+  return next ? choose(next, bringIntoView) : turnPage(step, step > 0 ? 0 : -1, bringIntoView);
 }
 
 async function poll() {
+  const started = performance.now();
   if (!document.hidden) await refresh();
-  setTimeout(poll, POLL_MILLISECONDS);
+  setTimeout(poll, Math.max(POLL_MILLISECONDS, REST_FACTOR * (performance.now() - started)));
 }
-
-let typing;
-byId("search").addEventListener("input", ({ target }) => {
-  clearTimeout(typing);
-  typing = setTimeout(() => setFilter("q", target.value.trim() || null), TYPING_MILLISECONDS);
-});
-byId("clear").onclick = () => ((byId("search").value = ""), setFilters({}));
-byId("previous-page").onclick = () => turnPage(-1);
-byId("next-page").onclick = () => turnPage(1);
-byId("show-keys").onclick = () => byId("keys").showModal();
-byId("close-keys").onclick = () => byId("keys").close();
-fill(byId("key-list"), Object.entries(KEYS).map(([key, [text]]) => [h("dt", {}, h("kbd", {}, key)), h("dd", {}, text)]));
-addEventListener("keydown", onKey);
-addEventListener("hashchange", readAddress);
-setTheme(remembered((storage) => storage.getItem("groundtrace-theme")));
-await readAddress();
-if (source.live) setTimeout(poll, POLL_MILLISECONDS);

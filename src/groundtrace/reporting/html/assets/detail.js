@@ -1,4 +1,4 @@
-// One finding: what was said, where it came from, and the conversation around both.
+// One finding, with what was said and where it came from, or why a conversation could not be checked.
 
 const EXCERPT_MARGIN = 140;
 const LONGEST_QUOTE = 600;
@@ -20,37 +20,70 @@ function excerpt(view, finding, mark, kind, fallback) {
   return h("pre", {}, call && `${call.name}(`, from > first && "\u2026", marked(text, from + indent, to, ranges), to < last && "\u2026", call && ")");
 }
 
+const dotted = (...parts) => parts.filter(Boolean).join(DOT);
+const entry = (name, ...content) => [h("dt", {}, name), h("dd", {}, content)];
+
+// Only a message that the page holds is a link.
+function messageLink(view, index, jump, ...more) {
+  const words = dotted(index === null ? "outside the conversation" : `message ${index}`, ...more);
+  return view.messages[index] ? jumpLink({}, jump, words) : h("span", { class: "faint" }, words);
+}
+
 function evidence(view, finding) {
   const origin = finding.source;
-  const link = (go, ...words) =>
-    h("a", { href: location.hash, onclick: (event) => (event.preventDefault(), go(finding)) }, words.filter(Boolean).join(DOT));
-  const entry = (name, ...content) => [h("dt", {}, name), h("dd", {}, content)];
+  const repeats = [...new Set(finding.repeats.map((mark) => mark.message))];
+  const repeat = (index, place) => [place > 0 && ", ", messageLink(view, index, () => jumpTo(`repeat-${index}`, `message-${index}`))];
   return h(
     "dl",
     { class: "evidence" },
-    entry("Claim", excerpt(view, finding, finding.claim, "claim", finding.text), link(showClaim, `message ${finding.message}`)),
+    entry("Claim", excerpt(view, finding, finding.claim, "claim", finding.text), messageLink(view, finding.message, () => showClaim(finding))),
     origin && entry(
       "Source",
       excerpt(view, finding, finding.source_mark, "source", origin.text),
-      link(showSource, origin.message === null ? "outside the conversation" : `message ${origin.message}`, origin.tool, origin.path),
+      messageLink(view, origin.message, () => showSource(finding), origin.tool, origin.path),
     ),
     Object.entries(finding.facts).map(([name, value]) => entry(name[0].toUpperCase() + name.slice(1), h("pre", {}, shortened(value)))),
-    finding.repeats.length > 0 && entry("Said again", h("pre", {}, [...new Set(finding.repeats.map((mark) => `message ${mark.message}`))].join(", "))),
+    repeats.length > 0 && entry("Said again", h("pre", {}, repeats.map(repeat))),
   );
 }
 
-function drawDetail(view, finding) {
-  const place = [view.id, view.model, view.origin !== view.id && view.origin].filter(Boolean).join(DOT);
-  fill(
-    byId("detail"),
-    h("div", {}, h("h2", { class: finding.severity }, h("span", { class: "severity" }, finding.severity), " ", finding.rule), h("p", { class: "faint" }, place)),
-    finding.withdrawn && h("p", { class: "caveat" }, "Withdrawn: more of this trace arrived, and the finding no longer holds. The conversation is shown as it then stood."),
+function titled(view, title) {
+  const dimensions = Object.entries(view.dimensions).map(([name, value]) => `${name} ${value}`);
+  return h("div", {}, title, h("p", { class: "faint" }, dotted(view.id, view.model, ...dimensions, view.origin !== view.id && view.origin)));
+}
+
+function findingDetail(view, finding) {
+  const anchors = [finding.message, finding.source?.message ?? finding.message, ...finding.repeats.map((mark) => mark.message)];
+  return [
+    titled(view, h("h2", { class: finding.severity }, h("span", { class: "severity" }, finding.severity), " ", finding.rule)),
+    finding.withdrawn && h("p", { class: "caveat" }, `Withdrawn: ${finding.withdrawn}. The conversation is shown as it stood when this was found.`),
     h("p", { class: "summary" }, finding.summary),
     finding.keys && diagram(finding),
     evidence(view, finding),
     labelButtons(finding),
-    view.messages.length > 0 && [h("h3", {}, "Conversation"), transcript(view, finding)],
-  );
-  byId("detail").scrollTop = 0;
+    view.messages.length > 0 && [h("h3", {}, "Conversation"), transcript(view, finding, anchors)],
+  ];
 }
 
+function uncheckedDetail(view) {
+  const cause = (items) => {
+    const places = items.filter((item) => item.message !== null);
+    const place = (item) => h("div", {}, messageLink(view, item.message, () => jumpTo(`message-${item.message}`)), item.text && [" ", h("code", {}, shortened(item.text))]);
+    const rules = [...new Set(items.flatMap((item) => item.rules))];
+    return h(
+      "dl",
+      { class: "evidence cause" },
+      entry("Reason", shortened(items[0].reason)),
+      entry("Where", places.length ? places.map(place) : "the whole conversation"),
+      entry(rules.length === 1 ? "Rule" : "Rules", rules.join(", ") || "all"),
+      entry("Fix", items[0].remedy),
+    );
+  };
+  const anchors = view.unchecked.map((item) => item.message ?? 0);
+  const absent = source.live ? "The server does not hold its messages: see server.keep_unchecked." : "This report does not hold its messages.";
+  return [
+    titled(view, h("h2", {}, "Could not check")),
+    [...Map.groupBy(view.unchecked, (item) => item.reason).values()].map(cause),
+    view.messages.length > 0 ? [h("h3", {}, "Conversation"), transcript(view, null, anchors)] : h("p", { class: "faint" }, absent),
+  ];
+}

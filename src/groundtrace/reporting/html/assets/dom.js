@@ -7,6 +7,7 @@ const DOT = " \u00b7 ";
 const byId = (id) => document.getElementById(id);
 const number = (value) => value.toLocaleString("en");
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+const moment = (time) => new Date(time).toLocaleString(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
 
 function visible(text) {
   return text.split(HIDDEN_CHARACTER).map((part, index) => {
@@ -25,8 +26,10 @@ function fill(element, ...children) {
   return element;
 }
 
-function h(tag, attributes, ...children) {
-  const element = document.createElement(tag);
+const h = (tag, attributes, ...children) => built(document.createElement(tag), attributes, children);
+const svg = (tag, attributes, ...children) => built(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+function built(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else if (name === "style") Object.entries(value).forEach(([key, item]) => element.style.setProperty(key, item));
@@ -40,6 +43,30 @@ function refill(element, ...children) {
   const focused = element.contains(document.activeElement) && document.activeElement.dataset.key;
   fill(element, children);
   if (focused) element.querySelector(`[data-key="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
+}
+
+function copyable(text) {
+  const shown = h("pre", {}, text);
+  async function copy({ currentTarget }) {
+    getSelection().selectAllChildren(shown);
+    // The clipboard is closed to pages that came over plain HTTP from another machine.
+    const copied = await navigator.clipboard?.writeText(text).then(() => true, () => false);
+    currentTarget.textContent = copied ? "Copied" : "Selected: now copy it";
+  }
+  return h("div", { class: "copyable" }, shown, h("button", { type: "button", onclick: copy }, "Copy"));
+}
+
+// Browsers may refuse storage to a page opened from a file.
+function remembered(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return null;
+  }
+}
+
+function jumpLink(attributes, jump, ...content) {
+  return h("a", { ...attributes, href: location.hash, onclick: (event) => (event.preventDefault(), jump()) }, content);
 }
 
 function jumpTo(...ids) {

@@ -1,14 +1,35 @@
-// The totals, the counts that double as filters, and the list of findings.
+// The tabs, the totals, the counts that double as filters, and the list.
 
 const FACET_VALUES_SHOWN = 10;
 const NO_VALUE = { tool: "no tool", model: "unknown", label: "not labelled" };
+const VIEW_NAMES = { findings: "Findings", unchecked: "Could not check", trend: "Trend" };
 const expandedFacets = new Set();
 
-function drawTotals({ verdicts }) {
-  const names = ["flagged", "unchecked", "clean"];
-  const total = names.reduce((sum, name) => sum + (verdicts[name] ?? 0), 0);
-  const parts = names.map((name) => [DOT, h("b", {}, number(verdicts[name] ?? 0)), ` ${name}`]);
-  fill(byId("totals"), counted(total, "conversation"), parts);
+const valueName = (name, value) => (name === "label" ? LABEL_NAMES[value] : value) || (NO_VALUE[name] ?? `no ${facetName(name)}`);
+const conversations = (summary) => VERDICTS.reduce((sum, name) => sum + summary.verdicts[name], 0);
+
+function drawTabs() {
+  const tab = (view) => h("a", { href: addressOfView(view), "data-key": view, "aria-current": view === state.view ? "page" : null }, VIEW_NAMES[view]);
+  refill(byId("views"), source.views.map(tab));
+}
+
+function drawTotals(summary) {
+  const parts = VERDICTS.map((name) => [DOT, h("b", {}, number(summary.verdicts[name])), ` ${name}`]);
+  fill(byId("totals"), counted(conversations(summary), "conversation"), parts, summary.undated > 0 && ` (${number(summary.undated)} from before the upgrade, undated)`);
+}
+
+function drawPeriods(summary) {
+  const { period, since, until } = state.filters;
+  const days = summary.retention_days;
+  const shorter = Object.entries(PERIODS).filter(([name, [, hours]]) => hours < days * 24 || name === period);
+  const options = [...shorter.map(([name, [words]]) => [name, words]), ["", `Last ${counted(days, "day")} (all)`]];
+  if (since || until) options.push(["chosen", `${since ? moment(since) : "Start"} \u2013 ${until ? moment(until) : "now"}`]);
+  const chosen = since || until ? "chosen" : (period ?? "");
+  const drawn = JSON.stringify([options, chosen]);
+  // Redrawing would close the menu under the user's hand.
+  if (byId("period").dataset.drawn === drawn) return;
+  fill(byId("period"), options.map(([value, words]) => h("option", { value }, words)));
+  Object.assign(byId("period"), { hidden: false, value: chosen }).dataset.drawn = drawn;
 }
 
 function facet(name, counts, filters) {
@@ -16,45 +37,54 @@ function facet(name, counts, filters) {
   const shown = counts.filter(({ value }, index) => index < FACET_VALUES_SHOWN || expandedFacets.has(name) || value === chosen);
   if (name in filters && !shown.some(({ value }) => value === chosen)) shown.push({ value: chosen, count: 0 });
   const button = ({ value, count }) => {
-    const text = (name === "label" ? LABEL_NAMES[value] : value) || NO_VALUE[name];
+    const text = valueName(name, value);
     const attributes = { class: "facet", type: "button", title: text, "data-key": `${name}:${value}`, "aria-pressed": value === chosen };
     const style = { "--share": count && count / counts[0].count };
-    return h("button", { ...attributes, style, onclick: () => setFilter(name, value === chosen ? null : value) }, h("span", {}, text), h("b", {}, number(count)));
+    return h("button", { ...attributes, style, onclick: () => setFilters({ [name]: value === chosen ? null : value }) }, h("span", {}, text), h("b", {}, number(count)));
   };
   const expand = () => (expandedFacets.add(name), refresh());
   const rest = counts.slice(shown.length);
   return shown.length > 0 && h(
     "section",
-    { "aria-label": `By ${name}` },
-    h("h3", {}, name),
+    { "aria-label": `By ${facetName(name)}` },
+    h("h3", {}, facetName(name)),
     shown.map(button),
     rest.length > 0 && h("button", { class: "fold", type: "button", "data-key": `${name}:${rest[0].value}`, onclick: expand }, `Show ${number(rest.length)} more`),
   );
 }
 
-function drawFacets(summary, filters) {
-  refill(byId("facets"), source.facets.map((name) => facet(name, summary.counts[name], filters)));
-  const reason = ({ reason, count, examples }) =>
-    h("p", {}, h("b", {}, number(count)), ` \u00d7 ${shortened(reason)}`, h("div", { class: "faint" }, examples.join(", ")));
-  fill(byId("unchecked"), summary.unchecked.length > 0 && [h("h3", {}, "Could not check"), summary.unchecked.map(reason)]);
+function drawFacets({ counts, counted_only: earlier = [] }) {
+  const reason = ({ reason, count, example }) => h("p", {}, h("b", {}, number(count)), ` \u00d7 ${reason}`, h("div", { class: "faint" }, example));
+  refill(
+    byId("facets"),
+    Object.entries(counts).map(([name, values]) => facet(name, values, state.filters)),
+    earlier.length > 0 && [h("h3", {}, "Counted before the upgrade"), earlier.map(reason)],
+  );
 }
 
-function listRow(row, href) {
-  const time = row.time && new Date(row.time).toLocaleString(undefined, { dateStyle: "short", timeStyle: "medium" });
-  const open = (event) => event.ctrlKey || event.metaKey || (event.preventDefault(), select(row.id));
-  return h("li", {}, h(
-    "a",
-    { class: `row ${row.severity}`, href, "data-key": row.id, title: row.summary, onclick: open },
-    h("span", {}, h("span", { class: "severity" }, row.severity), " ", h("b", {}, row.rule), row.label && h("span", { class: "tag" }, LABEL_NAMES[row.label])),
+function listRow(row) {
+  const open = (event) => event.ctrlKey || event.metaKey || (event.preventDefault(), choose(row.id));
+  const link = (kind, title, ...lines) => h("li", {}, h("a", { class: `row ${kind}`, href: addressOf({ selected: row.id }), "data-key": row.id, title, onclick: open }, lines));
+  const place = (...names) => h("span", { class: "faint" }, [row.time && moment(row.time), row.dimensions.agent, ...names].filter(Boolean).join(DOT));
+  const tag = (text) => text && h("span", { class: "tag" }, text);
+  if (row.reason) {
+    const reasons = row.reason.join("; ");
+    return link("", reasons, h("span", {}, h("b", {}, row.conversation)), h("span", {}, row.verdict === "flagged" && [tag("flagged too"), " "], reasons), place());
+  }
+  return link(
+    row.severity,
+    row.summary,
+    h("span", {}, h("span", { class: "severity" }, row.severity), " ", h("b", {}, row.rule), tag(LABEL_NAMES[row.label])),
     h("code", {}, shortened(row.text || row.summary)),
-    h("span", { class: "faint" }, [time, row.conversation, row.tool].filter(Boolean).join(DOT)),
-  ));
+    place(row.conversation, row.tool),
+  );
 }
 
-function nothingToShow(summary, filtered) {
-  if (filtered) return "No finding matches these filters.";
-  if (!source.live || Object.values(summary.verdicts).some(Boolean)) return "No findings.";
-  const address = new URL(".", location.origin + location.pathname).href.replace(/\/$/, "");
-  return ["Nothing has arrived yet. Start your agent with ", h("pre", { class: "text" }, `OTEL_EXPORTER_OTLP_ENDPOINT=${address}`), " or POST a conversation to /v1/check."];
+function drawList(summary) {
+  const { rows, before, next } = summary.page;
+  const range = `${number(before + 1)}\u2013${number(before + rows.length)} of ${number(summary.total)}`;
+  fill(byId("range"), rows.length && summary.total > rows.length ? range : counted(summary.total, state.view === "findings" ? "finding" : "conversation"));
+  refill(byId("list"), rows.map(listRow));
+  byId("previous-page").disabled = before === 0;
+  byId("next-page").disabled = next === null;
 }
-

@@ -15,15 +15,18 @@ function findingRanges(text, message, call, finding, view) {
     const [start, end] = unitSpan(text, mark[part]);
     ranges.push({ start, end, wrap, pinned });
   };
-  const link = (kind, id, target, title) => (content) =>
-    h("a", { class: kind, id, href: location.hash, title, onclick: (event) => (event.preventDefault(), target()) }, content);
+  const link = (kind, id, target, title) => (content) => jumpLink({ class: kind, id, title }, target, content);
+  const claim = (id, title) => {
+    if (view.messages[finding.source?.message]) return link("claim", id, () => showSource(finding), `${title}. Go to its source`);
+    return (content) => h("mark", { class: "claim", id, title, tabindex: -1 }, content);
+  };
 
   add(finding.source_mark, "around", false, (content) => h("span", { class: "source-line" }, content));
-  add(finding.claim, "span", true, link("claim", "claim", () => showSource(finding), "The claim. Go to its source"));
+  add(finding.claim, "span", true, claim("claim", "The claim"));
   add(finding.source_mark, "span", true, link("source", "source", () => showClaim(finding), "The source. Go to the claim"));
-  for (const mark of finding.repeats) add(mark, "span", true, link("claim", null, () => showSource(finding), "Said again"));
+  for (const mark of finding.repeats) add(mark, "span", true, claim(`repeat-${mark.message}`, "Said again"));
   for (const other of view.findings.filter((other) => other !== finding)) {
-    add(other.claim, "span", false, link("other", null, () => select(other.id), `${other.rule}: ${other.summary}`));
+    add(other.claim, "span", false, link("other", null, () => choose(other.id), `${other.rule}: ${other.summary}`));
   }
   return ranges;
 }
@@ -93,7 +96,7 @@ function foldedText(text, ranges) {
 function messageItem(view, finding, index) {
   const message = view.messages[index];
   const draw = (text, call) =>
-    foldedText(text, [...findingRanges(text, index, call, finding, view), ...keyRanges(text, finding.keys)]);
+    foldedText(text, finding ? [...findingRanges(text, index, call, finding, view), ...keyRanges(text, finding.keys)] : []);
   const caveats = view.unchecked.filter((item) => item.message === index);
   return h(
     "div",
@@ -105,13 +108,12 @@ function messageItem(view, finding, index) {
       h("div", { class: "text" }, draw(message.text, null)),
       message.calls.map((call, position) => h("div", { class: "text call" }, h("b", {}, call.name), "(", draw(call.text, position), ")")),
       message.gap && h("p", { class: "caveat" }, `The model saw more here than the log holds: ${message.gap}`),
-      caveats.map((item) => h("p", { class: "caveat" }, `Could not check${item.text && ` "${item.text}"`}: ${item.reason}`)),
+      caveats.map((item) => h("p", { class: "caveat" }, `Could not check${item.text && ` "${item.text}"`}: ${item.reason}${item.rules.length ? ` (${item.rules.join(", ")})` : ""}`)),
     ),
   );
 }
 
-function transcript(view, finding) {
-  const anchors = [finding.message, finding.source?.message ?? finding.message];
+function transcript(view, finding, anchors) {
   const near = (index) => view.messages.length <= LONG_CONVERSATION || anchors.some((at) => Math.abs(at - index) <= NEAR_MESSAGES);
   const items = [];
   for (let index = 0; index < view.messages.length; ) {
@@ -120,7 +122,7 @@ function transcript(view, finding) {
     if (far.length) items.push(foldButton(`Show ${counted(far.length, "message")}`, () => far.map((at) => messageItem(view, finding, at))));
     else items.push(messageItem(view, finding, index++));
   }
-  const general = view.unchecked.filter((item) => item.message === null);
+  const general = finding ? view.unchecked.filter((item) => item.message === null) : [];
   return h("section", { id: "transcript" }, general.map((item) => h("p", { class: "caveat" }, `Could not check: ${item.reason}`)), items);
 }
 
