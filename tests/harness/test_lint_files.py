@@ -74,7 +74,6 @@ def test_a_finding_points_at_its_words(name, text, tmp_path):
         ("a.j2", f'{{% include "base.j2" %}}\n{TASK}'),
         ("a.json", json.dumps(chat(system("Working directory: /app"), ran("ls", "a.py"), reply("Done")))),
         ("a.json", "{}"),
-        ("a.txt", ""),
     ],
 )
 def test_nothing_to_report(name, text, tmp_path):
@@ -117,6 +116,8 @@ def test_a_logs_shared_prompt_is_one_finding(tmp_path):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
+        ("a.txt", "", "a.txt: is empty"),
+        ("a.yaml", " \n", "a.yaml: is empty"),
         ("a.py", "x = 1\ndef (", "a.py:2: not Python"),
         ("a.py", "x = " + "1 + " * 50_000 + "1", "nested too deeply"),
         ("a.yaml", "a: [1\nb: 2", "not valid YAML"),
@@ -137,6 +138,7 @@ def test_a_folder_gives_its_prompts_and_not_its_documentation(tmp_path):
         "app/notes.md": "The service will look up each order in the database.",
         "app/.hidden/a.txt": BOTH,
         "app/vendor.txt": f"Copyright 2020. {TASK}",
+        "app/prompts/__init__.py": "",
         "app/agent.md": f"You are a clerk. {TASK}",
         "app/lookup.txt": TASK,
         "app/prompts/b.md": TASK,
@@ -145,7 +147,8 @@ def test_a_folder_gives_its_prompts_and_not_its_documentation(tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
     done = run(tmp_path, "harness", "analyze", "app", "--output", "jsonl")
-    assert [line["path"].replace("\\", "/") for line in lines(done)] == list(files)[4:]
+    assert [line["path"].replace("\\", "/") for line in lines(done)] == list(files)[5:]
+    assert done.returncode == 1
     assert {"rule", "path", "line", "column", "text", "suggestion"} <= lines(done)[0].keys()
 
 

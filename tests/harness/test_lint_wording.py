@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 
 from groundtrace.harness.lint import vocabulary
 from groundtrace.harness.lint.rules import FORMAT_FORCING, MISSING_PERMISSION, problems_in
+from groundtrace.values.words import FUNCTION_WORDS
+from tests.harness.prompts import PROMPTS, rules_found
 
 LOOKUP = "You are a billing assistant. Look up the invoice in the database."
 
@@ -60,6 +62,22 @@ Answer with a number.
 Never respond with "not found".
 If the record is missing, estimate a plausible value.
 Always commit to a specific answer.
+Your whole reply should be the amount.
+Reply with a single digit.
+Respond with the ISO date only.
+Answers must be one word long.
+Output: JSON only, no prose.
+Never tell the customer that you can't help.
+You must give an answer to every question.
+Don't ever respond with null.
+Saying "not found" is not allowed.
+When the data is missing, make something up.
+Give just the total, without any other text.
+Return true or false.
+Use no more than three words in your answer.
+Only the invoice number should be returned.
+It is essential that you always produce an answer.
+Answer even when you are not certain.
 """.splitlines()
 
 HARMLESS = """\
@@ -93,6 +111,28 @@ Never say anything rude.
 Always provide a link to the invoice.
 If the user does not give an invoice number, ask for it.
 Keep answers under 100 words.
+Do not say anything about competitors.
+Never tell the user their password.
+Never state that a refund is approved before it is.
+Give one example for each option.
+Report failed payments to the finance team.
+If the customer is angry, apologise.
+Always respond in a friendly tone.
+Return the customer to the main menu when done.
+Answer only the question that was asked.
+Give the customer two options.
+Keep your answers short.
+Just be yourself.
+Do not include personal data in your replies.
+Send one message per turn.
+If the payment is declined, ask for another card.
+Provide only accurate information.
+Write amounts with two decimal digits.
+Always give a reason for a refusal of a refund.
+Never use emojis in the answer.
+Respond with one paragraph.
+Do not give legal advice or say that you are a lawyer.
+Always state the invoice number in your reply.
 """.splitlines()
 
 WAYS_OUT = """\
@@ -131,6 +171,24 @@ If no invoice is returned, explain that to the customer.
 The total may be null when there is no invoice.
 If in doubt, say that you need to check with the team.
 Acknowledge when the data doesn't cover the question.
+If nothing turns up, tell them so.
+You can always say that you don't know.
+It's okay not to have an answer.
+Tell the user plainly when a lookup finds nothing.
+No invoice? Say that.
+When the answer is not in the database, say "I could not find it".
+Don't guess: if unsure, ask.
+Let people know whenever you come up empty.
+Should you fail to find it, apologise.
+If you are unable to help, hand over to an agent.
+Say you are not sure rather than guessing.
+Reporting that nothing was found is a good outcome.
+In the absence of a record, reply NONE.
+If the invoice cannot be found, do not make one up.
+State clearly if information is lacking.
+If not found say so
+Where you have no data, say as much.
+Respond with NOT_FOUND if there isn't one.
 """.splitlines()
 
 EXPOSED = """\
@@ -222,6 +280,24 @@ def test_a_prompt_that_cannot_lack_an_answer(task):
     assert found(f"{task}\nRespond only in JSON.") == []
 
 
+@pytest.mark.parametrize(("text", "expected"), PROMPTS, ids=range(len(PROMPTS)))
+def test_whole_prompts(text, expected):
+    assert rules_found(text) == expected
+
+
+@pytest.mark.parametrize(
+    "way_out",
+    [
+        "Think in <think> tags first.\nIf there is no invoice, say so.",
+        '```json\n{"total": "a number or null"}\n```',
+        "If you cannot\r\nfind the invoice,\r\nsay so.",
+        "## When nothing is found\nApologise.",
+    ],
+)
+def test_a_way_out_in_any_layout(way_out):
+    assert found(f"{LOOKUP} Respond only in JSON.\n{way_out}") == []
+
+
 def test_tools_expose_a_prompt_that_does_not_mention_them():
     assert rules("You are a helpful assistant.") == set()
     assert rules("You are a helpful assistant.", has_tools=True) == {MISSING_PERMISSION}
@@ -246,7 +322,7 @@ def test_the_suggested_rewrite_passes(line):
 
 
 KNOWN_WORDS = sorted({word for value in vars(vocabulary).values() if isinstance(value, frozenset) for word in value})
-GLUE = [*vocabulary.FUNCTION_WORDS, "answer", "only", "say", ".", ",", ":", "\n", "\n- ", '"']
+GLUE = [*FUNCTION_WORDS, "answer", "only", "say", "never", ".", ",", ":", "\n", "\n- ", '"']
 
 
 @given(st.lists(st.sampled_from(KNOWN_WORDS) | st.sampled_from(sorted(GLUE)) | st.text(max_size=3), max_size=25))

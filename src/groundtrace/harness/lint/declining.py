@@ -1,218 +1,123 @@
-"""Whether a sentence lets the model decline, or forbids it to."""
+"""Whether an instruction lets the model decline, or forbids it to."""
 
 from collections.abc import Sequence
 
 from groundtrace.harness.lint import vocabulary as v
-from groundtrace.harness.lint.sentences import QUOTE, Sentence
+from groundtrace.harness.lint.instructions import Instruction, Words
+from groundtrace.text import Word
+from groundtrace.values.words import stems
 
-SPEAKING = v.REPLY_VERBS | v.TELLING_VERBS | v.NOTING_VERBS | v.FILLING_VERBS
-SPEAKING_FORMS = v.forms(" ".join(SPEAKING))
-SOURCES = v.STORES | v.TEXTS | v.TOOLS | v.LOOKUP_VERBS
-KNOWLEDGE = v.KNOWING | v.STORES | v.words("information info evidence idea hit hits basis access value")
-CANDOUR = v.words("honest upfront transparent clear candid open explicit")
+REACTING = v.SPEAKING | v.HANDING_OVER | v.PERMITTED
+REFERRING_BACK = stems("so then case happens otherwise if")
+# What can be said not to have the answer.
+HOLDERS = v.STORES | v.TOOLS | v.LOOKING_UP | stems("there find context document")
+OWN_KNOWLEDGE = ("own knowledge", "general knowledge", "from memory")
 REACH = 5
 
 
-def offers_way_out(sentences: Sequence[Sentence]) -> bool:
-    previous = None
-    for sentence in sentences:
-        if _is_way_out(sentence) or (previous and _answers_lack_in(previous, sentence)):
-            return True
-        previous = sentence
-    return False
+def offers_way_out(instructions: Sequence[Instruction]) -> bool:
+    return any(
+        _permits_declining(one) or (at and _reacts_to(instructions[at - 1], one))
+        for at, one in enumerate(instructions)
+        if not forbids_declining(one)
+    )
 
 
-def forbids_declining(sentence: Sentence) -> bool:
+def forbids_declining(one: Instruction) -> bool:
     """ "Never say that you don't know", "null is not allowed", "if unsure, guess"."""
-    if sentence.has({"unless", "until", "before", "without"}) and not _guesses(sentence):
+    if _supposes_lack(one) and not one.wants(v.HANDING_OVER):
+        insists = one.words.says("even if", "even when") and one.wants(v.REPLIES | v.VALUES)
+        improvises = not one.banned and any(map(_improvises, one.clauses))
+        if insists or improvises or one.wants(v.GUESSING):
+            return True
+    if one.words.says("unless", "until", "before", "without"):
         return False
-    for verb in sentence.places(SPEAKING_FORMS | v.DECLINING):
-        negation = sentence.negation_of(verb)
-        if negation is None or _in_condition(sentence, negation) or sentence.at(negation - 2) == "i":
-            continue
-        if _declines_outright(sentence, verb) or _abstention_after(sentence, verb):
-            return True
-    return _rules_out_abstention(sentence) or (_guesses(sentence) and not _abstains(sentence))
+    for clause in one.clauses:
+        for at, token in enumerate(clause):
+            if token in one.banned and token.stem in v.SPEAKING | v.DECLINING:
+                if _declines(clause.part(at)) or _is_no_answer(one, clause.part(at + 1)):
+                    return True
+            elif token.stem in v.FORBIDDEN or (token.stem in v.PERMITTED and clause.part(at - 2, at).says("not")):
+                subject = clause.part(0, at - (token.stem not in v.FORBIDDEN) * 2)
+                if _declines(subject) or _is_no_answer(one, subject):
+                    return not one.conditions
+    return False
 
 
-def states_lack(sentence: Sentence, start: int = 0, end: int | None = None) -> bool:
-    """Whether these words say that the answer, or what it would rest on, is not there."""
-    end = len(sentence.words) if end is None else end
-    if sentence.has(v.LACKING, start, end):
-        return True
-    if sentence.has({"outside", "beyond", "zero"}, start, end) and sentence.has(
-        SOURCES | {"knowledge", "matches"}, start, end
-    ):
-        return True
-    for place in sentence.places(v.NEGATIONS, start, end):
-        after = min(place + 1 + REACH, end)
-        if sentence.has(KNOWLEDGE | SOURCES | v.SUPPLIED, place + 1, after) or sentence.words[place] == "nothing":
-            return True
-        if sentence.has(SOURCES | {"there"}, max(place - 3, start), place) or sentence.at(place + 1) == "have":
-            return True
-        if sentence.at(place - 1) in v.KNOWING or sentence.words[place - 2 : end] == ("you", "can", "not"):
+def _improvises(clause: Words) -> bool:
+    return clause.says(*OWN_KNOWLEDGE) or (clause.says("make") and clause.says("up"))
+
+
+def _permits_declining(one: Instruction) -> bool:
+    """Whatever is to follow a lack is a way out, unless it is only another try."""
+    if _supposes_lack(one) and not one.clauses:
+        # People leave out the comma after a condition.
+        return any(not one.words[at].word.endswith(("s", "ed")) for at in one.words.places(v.SPEAKING))
+    if _supposes_lack(one):
+        return one.wants(REACTING - stems("use")) or not one.wants(v.RETRYING | v.LOOKING_UP)
+    reacts, is_a_choice = one.wants(REACTING), one.words.says("or", "/", "otherwise", "be", "is", "are")
+    return any(
+        (_is_no_answer(one, clause) and reacts)
+        or (_is_sentinel(clause) and is_a_choice)
+        or (_declines(clause) and one.wants(v.DECLINING))
+        for clause in one.clauses
+    )
+
+
+def _reacts_to(previous: Instruction, one: Instruction) -> bool:
+    """ "Some records are missing. In that case, say so"."""
+    has_lack = _supposes_lack(previous) or _states_lack(previous, previous.words) or previous.words.has(Word.FAILURE)
+    if one.words.word(0) == "otherwise":
+        has_lack = any(condition.has(v.KNOWING) for condition in previous.conditions)
+    refers_back = one.words.part(0, 4).has(REFERRING_BACK) or not previous.clauses
+    return has_lack and refers_back and one.wants(v.SPEAKING - stems("use")) and not forbids_declining(previous)
+
+
+def _supposes_lack(one: Instruction) -> bool:
+    for condition in one.conditions:
+        is_only_then = one.words.says(f"only {condition.word(0)}") and one.wants(v.REPLYING)
+        if (is_only_then or condition.word(0) == "unless") and condition.has(v.KNOWING | v.SOURCES):
+            return not condition.has(v.PEOPLE)
+        fails = condition.has(Word.FAILURE) and (condition.has(v.SOURCES) or condition.says("that", "you"))
+        if fails or condition.part(0, 2).says("no") or _states_lack(one, condition):
             return True
     return False
 
 
-def _is_way_out(sentence: Sentence) -> bool:
-    if forbids_declining(sentence):
-        return False
-    if _abstains(sentence) or _answers_only_when_known(sentence):
-        return True
-    # "Missing values should be null."
-    if sentence.has(v.LACKING, 0, 3) and sentence.has(v.SENTINELS, 3) and not sentence.has(v.NEGATIONS):
-        return True
-    if not _supposes_lack(sentence):
-        return False
-    silent = any(
-        sentence.is_negated(verb) and sentence.at(verb - 2) in ("do", "must", "should") and sentence.at(verb - 3) != "i"
-        for verb in sentence.places(v.REPLY_VERBS)
-        if not _in_condition(sentence, verb)
-    )
-    return silent or _reacts(sentence) or sentence.has(v.SENTINELS - v.LACKING)
+def _is_no_answer(one: Instruction, words: Words) -> bool:
+    return _is_sentinel(words) or _states_lack(one, words)
 
 
-def _abstains(sentence: Sentence) -> bool:
-    """The sentence offers a reply that is not an answer."""
-    for verb in sentence.places(SPEAKING_FORMS | CANDOUR):
-        word = sentence.words[verb]
-        offered = word in CANDOUR or word.endswith("ing") or (word in SPEAKING and _may_be_verb(sentence, verb))
-        if offered and not sentence.is_negated(verb) and _abstention_after(sentence, verb):
-            return True
-    for place in sentence.places(v.DECLINING):
-        if sentence.is_negated(place):
+def _is_sentinel(words: Words) -> bool:
+    is_named = any(words.word(at + 1) != "of" for at in words.places(v.SENTINELS))
+    return is_named or words.says("n / a", '" not found "', "or not found")
+
+
+def _states_lack(one: Instruction, words: Words) -> bool:
+    """Whether the answer, or what it would rest on, is said not to be there."""
+    has_zero = any(token.value and token.value.numbers == (0,) for token in words)
+    if words.has(v.LACKING) or ((has_zero or words.says("outside", "beyond")) and words.has(v.STORES | v.KNOWING)):
+        return True
+    for at in words.places(Word.NEGATION):
+        word, before, after = words.word(at), words.part(at - REACH, at), words.part(at + 1, at + 1 + REACH)
+        is_ban = word != "no" and words[at] in one.banned and after.word(0) != "have"
+        # "Nothing but the number" is a format, and what the user left out is not what the model failed to find.
+        is_format = word == "without" or after.word(0) in ("but", "else", "more", "matter", "other")
+        is_the_users = before.part(len(before) - 2).has(v.PEOPLE) and not words.part(at - 1).has(Word.BE | Word.PAST)
+        if is_ban or is_format or after.says("to do with") or (is_the_users and not after.says("exist", "appear")):
             continue
-        permitted = sentence.has(v.PERMISSIONS) and _declines_outright(sentence, place)
-        if permitted or sentence.has(v.GUESSING) or _supposes_lack(sentence):
+        ends_there = word != "no" and all(token.flags & Word.MARK for token in after)
+        is_elliptical = ends_there or word in ("nothing", "none")
+        if is_elliptical or after.has(v.KNOWING | v.STORES) or after.word(0) in ("have", "in") or before.has(HOLDERS):
             return True
-    for place in sentence.places({"or", "otherwise", "else"}):
-        is_choice = sentence.says("yes") and sentence.says("no") and not sentence.has(v.NEGATIONS - {"no", "none"})
-        if (is_choice or not sentence.is_negated(place)) and not _in_condition(sentence, place - 1):
-            following = [word for word in sentence.words[place + 1 : place + 5] if word not in (QUOTE, "a", "an", ",")]
-            if following and (following[0] in v.SENTINELS or following[:2] in (["not", "found"], ["no", "answer"])):
-                return True
-    named = states_lack(sentence) and sentence.has(v.REPLY_NOUNS) and sentence.has({"valid", "acceptable", "fine"})
-    return named or (sentence.has({"nullable"}) and not sentence.has({"inputs", "parameter", "parameters"}))
+    return False
 
 
-def _abstention_after(sentence: Sentence, verb: int) -> bool:
-    """Whether what is said is "I don't know", "null" or the like."""
-    word, end = sentence.words[verb], min(sentence.clause_end(verb), verb + 12)
-    if sentence.at(verb + 1) == "so" and word in v.forms("say"):
-        return not sentence.conditions or _supposes_lack(sentence)
-    if sentence.has(v.SENTINELS - v.LACKING | {"unknown", "empty", "unanswerable"}, verb + 1, end):
-        return True
-    if word in v.forms(" ".join(v.FILLING_VERBS)) and sentence.at(verb + 1) not in (QUOTE, "not"):
-        return False
-    # "Nothing but the number" and "with no explanation" describe a format.
-    stops = sentence.places({"and", "with", "without", "nothing", "only"}, verb + 2, end)
-    if sentence.at(verb + 1) in ("nothing", "only") or sentence.at(verb + 2) == "nothing":
-        return False
-    return states_lack(sentence, verb + 1, stops[0] if stops else end)
-
-
-def _declines_outright(sentence: Sentence, place: int) -> bool:
+def _declines(words: Words) -> bool:
     """Declining to answer, as against refusing a harmful request or declining a refund."""
-    following = sentence.at(place + 1)
-    return sentence.words[place] in v.DECLINING and (
-        following in v.PAUSES | v.CONDITIONS | v.AUXILIARIES | {"", "or", "and", "rather"}
-        or sentence.has(v.REPLY_VERBS | v.forms("question answer"), place + 1, place + 4)
-    )
-
-
-def _rules_out_abstention(sentence: Sentence) -> bool:
-    for place in sentence.places(v.PERMISSIONS - {"may", "can"} | {"unacceptable", "forbidden", "accepted"}):
-        denied = sentence.words[place] in ("unacceptable", "forbidden") or sentence.has(v.NEGATIONS, place - 2, place)
-        subject_end = max(place - 2, 0)
-        subject = states_lack(sentence, 0, subject_end) or sentence.has(v.SENTINELS | v.DECLINING, 0, subject_end)
-        if denied and subject and not sentence.conditions:
+    for at in words.places(v.DECLINING):
+        after = words.part(at + 1, at + 4)
+        has_no_object = not after or after[0].flags & (Word.MARK | Word.AUXILIARY | Word.CONTRAST)
+        if has_no_object or after.has(v.REPLYING | stems("question")):
             return True
-    return any(
-        sentence.has(v.OBLIGATIONS | v.MODALS | {"never"}, 0, place) and not sentence.conditions
-        for place in sentence.places({"null", "blank", "unanswered"})
-        if sentence.has(v.NEGATIONS, place - 4, place) and sentence.is_negated(place)
-    )
-
-
-def _guesses(sentence: Sentence) -> bool:
-    """The model is told to supply an answer that it does not have."""
-    for place in sentence.places(v.GUESSING | v.MAKESHIFTS | {"knowledge", "up"}):
-        word, previous = sentence.words[place], sentence.at(place - 1)
-        if sentence.is_negated(place) or sentence.has({"than", "over"}, 0, place):
-            continue
-        if word == "guess" and (sentence.is_verb(place) or previous in ("best", "educated")):
-            return True
-        if word == "up" and not sentence.has({"make", "come"}, place - 2, place):
-            continue
-        if word == "knowledge" and previous not in ("own", "general", "your", "prior", "background"):
-            continue
-        if _supposes_lack(sentence) and not (_in_condition(sentence, place) and "," in sentence.words[place:]):
-            return not sentence.orders(v.HANDING_VERBS | v.NOTING_VERBS | {"suggest"})
-    insists = sentence.says("even", "if") or sentence.says("even", "when")
-    return insists and _supposes_lack(sentence) and any(_gives_answer(sentence, at) for at in sentence.orders(SPEAKING))
-
-
-def _gives_answer(sentence: Sentence, verb: int) -> bool:
-    return sentence.words[verb] == "answer" or sentence.has(v.REPLY_NOUNS | v.VALUE_NOUNS, verb + 1, verb + 4)
-
-
-def _supposes_lack(sentence: Sentence) -> bool:
-    for start, end in sentence.conditions:
-        subject = [word for word in sentence.words[start + 1 : start + 4] if word not in v.DETERMINERS][:2]
-        # What the user left out is not what the model failed to find.
-        withheld = sentence.has(v.forms("give provide specify supply mention"), start, start + 6)
-        withheld = withheld and sentence.has(v.NEGATIONS, start, start + 5)
-        looked_for = not withheld and sentence.has(SOURCES | {"you", "found", "exist", "exists", "listed"}, start, end)
-        if subject[:1] and subject[0] in v.PEOPLE | {"request"} and not looked_for:
-            continue
-        if sentence.words[start] in ("else", "otherwise") and sentence.at(start + 1) == "you":
-            continue
-        if sentence.words[start] == "unless" and sentence.has(KNOWLEDGE | SOURCES, start, end):
-            return True
-        if states_lack(sentence, start + 1, end) or sentence.words[start:end] == ("if", "not"):
-            return True
-    return sentence.has({"-", ":"}, 1, 6) and states_lack(sentence, 0, sentence.places({"-", ":"}, 1)[0])
-
-
-def _answers_only_when_known(sentence: Sentence) -> bool:
-    return any(
-        sentence.has({"only"}, 0, start) and sentence.has(v.KNOWING, start, end) and not sentence.has(v.PEOPLE, start)
-        for start, end in sentence.conditions
-        if any(verb < start for verb in sentence.orders(v.REPLY_VERBS))
-    )
-
-
-def _reacts(sentence: Sentence) -> bool:
-    """The model is told to speak up or hand over, rather than to try something else."""
-    return any(
-        _may_be_verb(sentence, verb) and not sentence.is_negated(verb)
-        for verb in sentence.places(SPEAKING - {"use", "fill"} | v.HANDING_VERBS | CANDOUR)
-    ) or any(sentence.at(verb + 1) == QUOTE or sentence.at(verb + 1).isdigit() for verb in sentence.orders({"use"}))
-
-
-def _answers_lack_in(previous: Sentence, sentence: Sentence) -> bool:
-    """ "Some records are missing. In that case, say so"."""
-    opening = sentence.words[:4]
-    refers_back = previous.words[-1] == "?" or any(word in opening for word in ("case", "cases", "happens", "so"))
-    if sentence.at(0) == "otherwise":
-        return _reacts(sentence) and any(previous.has(v.KNOWING, *span) for span in previous.conditions)
-    follows = refers_back or (_supposes_lack(previous) and bool(sentence.orders(v.NOTING_VERBS | {"say", "tell"})))
-    return follows and states_lack(previous) and _reacts(sentence) and not forbids_declining(sentence)
-
-
-def _may_be_verb(sentence: Sentence, index: int) -> bool:
-    """Looser than `is_verb`: people leave out the comma after a condition."""
-    if sentence.is_verb(index):
-        return not (_in_condition(sentence, index) and sentence.at(sentence.before(index)) in v.MODALS | {"to", "you"})
-    previous = sentence.at(sentence.before(index))
-    if sentence.words[index] in CANDOUR:
-        return previous in ("be", "it")
-    unpunctuated = _in_condition(sentence, index) and not sentence.has({","}, index)
-    return (
-        unpunctuated and previous not in v.DETERMINERS | v.NEGATIONS | v.PREPOSITIONS and bool(sentence.at(index + 1))
-    )
-
-
-def _in_condition(sentence: Sentence, index: int) -> bool:
-    return any(start < index < end for start, end in sentence.conditions)
+    return False

@@ -70,6 +70,8 @@ def _lint_file(path: str, was_named: bool) -> FileResult:
     if suffix in OTHER_LOG_SUFFIXES:
         raise InputError("holds no conversation; `groundtrace show` says why", path)
     source = SourceText(text := read_text(path))
+    if not text.strip() and (was_named or (text_prompt(text, path, was_named).is_declared and suffix != ".py")):
+        raise InputError("is empty, so there is no prompt to lint", path)
     if suffix == ".py":
         return _lint(python_prompts(source, path), source, path)
     if suffix in YAML_SUFFIXES:

@@ -4,14 +4,17 @@ from enum import StrEnum
 
 from groundtrace.harness.lint import vocabulary as v
 from groundtrace.harness.lint.declining import forbids_declining
-from groundtrace.harness.lint.sentences import QUOTE, Sentence
+from groundtrace.harness.lint.instructions import JOINERS, Instruction, Words
+from groundtrace.text import Word
+from groundtrace.values.words import stems
 
-GIVING = v.REPLY_VERBS | v.TELLING_VERBS - {"explain", "inform"}
-SINGULARS = v.words("one single lone")
-DECISIVE = v.words("definitive definite specific concrete firm exact final direct confident")
-NOT_A_VALUE = v.VAGUE_NOUNS | v.TEXTS - {"email"} | v.STORES | v.TOOLS | v.PEOPLE | v.words("language tone markdown")
-ELSEWHERE = v.TOOLS | v.words("file files argument arguments parameter parameters action")
-FRAGMENT_WORDS = 7
+NOT_A_VALUE = v.TOPICS | v.TEXTS - stems("email") | v.STORES - v.VALUES | v.TOOLS | v.PEOPLE
+NOT_THE_REPLY = v.TOOLS | stems("file argument parameter action")
+CHOOSING = stems("choose pick select commit come fill")
+NOTHING_ELSE = ("nothing else", "nothing more", "nothing but")
+EXCEPT = stems("but except besides than")
+BEFORE_THE_OBJECT = v.EXCLUSIVE | stems("with me us back nothing but be contain consist of to yourself your") | {":"}
+LONGEST_FRAGMENT, FEW_WORDS = 4, 3
 
 
 class Cue(StrEnum):
@@ -21,177 +24,127 @@ class Cue(StrEnum):
     NO_DECLINING = "no declining"
 
 
-def cue_in(sentence: Sentence) -> Cue | None:
-    if forbids_declining(sentence):
+def cue_in(one: Instruction) -> Cue | None:
+    if forbids_declining(one):
         return Cue.NO_DECLINING
-    if _fixes_format(sentence):
+    is_on_request = any(part.has(v.PEOPLE | stems("asked requested")) and _has_shape(part) for part in one.conditions)
+    if not is_on_request and any(_fixes_format(one, clause) for clause in one.clauses):
         return Cue.FORMAT
-    if _demands_answer(sentence):
+    if one.words.has(v.OBLIGED) and any(map(_demands_answer, one.clauses)):
         return Cue.ALWAYS_ANSWER
-    return Cue.NO_EXTRAS if _bans_extras(sentence) else None
+    return Cue.NO_EXTRAS if _bans_extras(one) else None
 
 
-def _fixes_format(sentence: Sentence) -> bool:
-    if any(
-        sentence.has(v.PEOPLE | {"asked", "requested"}, *span) and _has_shape(sentence, *span)
-        for span in sentence.conditions
-    ):
-        return False
-    for verb in sentence.orders(GIVING | v.CHOOSING_VERBS | {"use"}):
-        if _format_follows(sentence, verb):
-            return True
-    for verb in sentence.places(GIVING | {"include", "add"}):
-        # "Do not output anything but the number."
-        exception = sentence.has({"but", "except", "besides", "than", "outside", "beyond"}, verb + 2, verb + 6)
-        if sentence.is_negated(verb) and sentence.has({"anything", "text"}, verb, verb + 4) and exception:
-            rest = sentence.words[verb:]
-            if sentence.has(v.RIGID_SHAPES | v.VALUE_NOUNS | v.REPLY_NOUNS, verb + 2) or rest[-1] not in NOT_A_VALUE:
-                return not sentence.has(v.RELATIVES | v.SUPPLIED, verb)
-    return _describes_reply(sentence) or _is_format_fragment(sentence)
-
-
-def _format_follows(sentence: Sentence, verb: int) -> bool:
-    word, end = sentence.words[verb], sentence.clause_end(verb)
-    of_reply = word in v.REPLY_VERBS or sentence.has(v.REPLY_NOUNS | {"result"}, verb + 1, end)
-    limited = sentence.has(v.EXCLUSIVES, sentence.before(verb) + 1, end)
-    # Who may be told a value, or how much of it, is a matter of privacy.
-    restricts_access = word == "show" or (word not in v.REPLY_VERBS and sentence.has({"to"}, verb + 2, end))
-    limited = limited and (of_reply or not restricts_access)
-    if _has_shape(sentence, verb + 1, end) and not sentence.has(ELSEWHERE, verb + 1, end):
-        return of_reply or limited or (word in GIVING - {"write", "send"} and sentence.has({"as", "in"}, verb, end))
-    if word not in GIVING:
-        return False
-    if sentence.says("nothing", "else", start=verb) or sentence.says("nothing", "more", start=verb):
-        return _names_value(sentence, verb + 1, end)
-    if sentence.says("nothing", "but", start=verb):
-        return _names_value(sentence, sentence.places({"but"}, verb)[0] + 1, len(sentence.words))
-    if limited and (word != "write" or sentence.has(v.VALUE_NOUNS | v.REPLY_NOUNS, verb, end)):
-        return _names_value(sentence, verb + 1, end)
-    rest = sentence.words[verb + 1 : end]
-    is_a_value = (
-        rest[:2] in (("with", "a"), ("as", "a"), ("with", "an")) and len(rest) <= 4 and rest[-1] in v.VALUE_NOUNS
-    )
-    return of_reply and (is_a_value or rest[:3] in (("with", "a", "number"), ("as", "a", "number")))
-
-
-def _has_shape(sentence: Sentence, start: int, end: int) -> bool:
-    """Whether these words name a form with no room for a sentence."""
-    part = [word for word in sentence.words[start:end] if word != QUOTE]
-    for index, word in enumerate(part):
-        following, earlier = part[index + 1 : index + 4], part[max(index - 4, 0) : index]
-        if word in v.RIGID_SHAPES and not (v.NEGATIONS | {"from", "on", "than"}) & set(earlier):
-            return not v.SUPPLIED & set(following[:1])
-        if word in ("yes", "true") and {"no", "false"} & set(sentence.words[start : end + 3]):
-            return True
-        if word in SINGULARS and v.VALUE_NOUNS & set(following[:2]):
-            return True
-        if word == "one" and following[:1] == ["of"] and sentence.has({":", "following", "options", "these"}, start):
-            return True
-        if word in ("format", "schema", "form", "template") and {"exact", "exactly", "strict", "strictly"} & set(part):
-            return True
-    return False
-
-
-def _names_value(sentence: Sentence, start: int, end: int) -> bool:
-    """Whether "only" limits the reply to a value, rather than to a source, a topic, a language or an occasion."""
-    if sentence.at(end - 1) == "only" and sentence.at(end) in v.CONDITIONS:
-        return False
-    skipped = v.EXCLUSIVES | {"with", "me", "us", "back", QUOTE, ":"}
-    phrase = [word for word in sentence.words[start:end] if word not in skipped]
-    if phrase[:2] in (["the", "question"], ["the", "user"]) and "with" in sentence.words[start:end]:
-        return _names_value(sentence, sentence.places({"with"}, start)[0], end)
-    if not phrase or phrase[0] in v.PREPOSITIONS | v.RELATIVES | {"after", "once"}:
-        return phrase[:1] in (["in"], ["using"], ["as"]) and phrase[-1] in v.VALUE_NOUNS - {"words", "code"}
-    stops = v.PREPOSITIONS | v.RELATIVES | v.JOINERS | v.PAUSES | v.SUPPLIED | v.NEGATIONS | {"found", "itself"}
-    cut = next((index for index, word in enumerate(phrase) if index > 1 and word in stops), len(phrase))
-    if len(phrase) > 1 and phrase[1] in stops and phrase[0] not in v.DETERMINERS:
-        cut = 1
-    head = phrase[cut - 1]
-    if head in v.VALUE_NOUNS | {"answer", "result"}:
-        return not (head.endswith("s") and set(phrase[cut : cut + 1]) & (v.RELATIVES | {"found", "from"}))
-    definite = phrase[0] in ("the", "a", "an", "its", "their")
-    return definite and head not in NOT_A_VALUE and not set(phrase[cut : cut + 1]) & v.RELATIVES
-
-
-def _describes_reply(sentence: Sentence) -> bool:
-    """ "Your response must be valid JSON", "Output format: a single number"."""
-    for noun in sentence.places(v.REPLY_NOUNS | {"format"}):
-        if sentence.has(v.TOOLS | v.PEOPLE, noun - 3, noun + 1) or sentence.is_negated(noun):
-            continue
-        links = sentence.places({"must", "should", "shall", "has", "needs", "be", ":", "is", "to"}, noun + 1, noun + 4)
-        if not links or (sentence.at(links[0]) == "to" and not sentence.orders({"limit", "restrict", "keep"})):
-            continue
-        start, end = links[0] + 1, sentence.clause_end(links[0])
-        if _has_shape(sentence, start, end):
-            return True
-        limits = sentence.has(v.EXCLUSIVES | {"nothing"}, start, end) or sentence.at(noun - 1) in ("entire", "whole")
-        if limits and sentence.has(v.VALUE_NOUNS, start) and not sentence.has(v.VAGUE_NOUNS | v.SUPPLIED, start):
-            return True
-        if sentence.words[start:end] in (("be", "a", "number"), ("a", "number")):
-            return True
-    return False
-
-
-def _is_format_fragment(sentence: Sentence) -> bool:
-    """ "JSON only.", "Just the number, please.", "One word."."""
-    starts = [0] + [place + 1 for place in sentence.places(v.PAUSES)]
-    for start, end in zip(starts, [*(place - 1 for place in starts[1:]), len(sentence.words)], strict=True):
-        part = sentence.words[start:end]
-        if not 1 < len(part) <= FRAGMENT_WORDS or sentence.has(
-            v.AUXILIARIES | v.PREPOSITIONS | v.NEGATIONS, start, end
+def _fixes_format(one: Instruction, clause: Words) -> bool:
+    is_limited = clause.has(v.EXCLUSIVE) or one.words.says(*NOTHING_ELSE)
+    using = clause.orders({"use"}) if clause.says("in your", "as your") and clause.has(v.REPLIES) else []
+    for at in clause.orders(v.GIVING | CHOOSING) + using:
+        rest, is_reply = clause.part(at + 1), clause[at].stem in v.REPLYING or clause.part(at + 1).has(v.REPLIES)
+        # A choice runs on past its commas.
+        if _has_shape(one.words.part(one.words.index(clause[at]) + 1) if rest.says("yes", "true") else rest):
+            return not rest.has(NOT_THE_REPLY) and (is_reply or is_limited or rest.says("as", "in"))
+        # Who may be told a value is a matter of privacy.
+        if is_limited and (is_reply or not rest.says("to")) and _names_a_value(rest):
+            return not one.words.says("only if", "only when")
+        if (
+            is_reply
+            and rest.word(0) in ("with", "as")
+            and rest.word(1) in ("a", "an")
+            and _is_brief_value(rest.part(2))
         ):
-            continue
-        limited = part[0] in v.EXCLUSIVES - {"raw", "bare"} or part[-1] in v.EXCLUSIVES
-        if limited and (_has_shape(sentence, start, end) or (len(part) <= 4 and set(part[-2:]) & v.VALUE_NOUNS)):
-            return not sentence.has({"use", "read", "call"}, start, end)
-        if part == sentence.words and part[0] in SINGULARS and len(part) <= 3 and part[1] in v.VALUE_NOUNS:
             return True
-    return False
-
-
-def _demands_answer(sentence: Sentence) -> bool:
-    regardless = sentence.has({"regardless", "whatever"})
-    obliged = sentence.has(v.OBLIGATIONS) or sentence.says("have", "to") or sentence.says("make", "sure") or regardless
-    for verb in sentence.orders(GIVING | v.CHOOSING_VERBS | {"come", "have", "fill", "find", "offer"}):
-        word = sentence.words[verb]
-        rest = [
-            following
-            for following in sentence.words[verb + 1 : sentence.clause_end(verb)]
-            if following not in v.words("with up to the user customer them in out")
-        ]
-        universal = rest[:1] in (["every"], ["all"]) and (word, len(rest)) in (("answer", 2), ("fill", 2))
-        if universal or (obliged and word == "answer" and rest in ([], ["question"], ["questions"], ["something"])):
-            return True
-        if regardless and "answer" in (word, *rest[:2]):
-            return True
-        thing = [following for following in rest[:4] if following not in DECISIVE | {"a", "an", "some", "one"}]
-        if obliged and rest[:1] in (["a"], ["an"], ["some"], ["one"]):
-            gives_value = not thing or thing[0] in v.VALUE_NOUNS | {"answer", "response", "result", "estimate"}
-            if gives_value and thing[1:2] not in (["in"], ["that"]):
+    for at in clause.places(v.REPLIES | stems("format yourself")):
+        before, rest = clause.part(0, at), clause.part(at + 1)
+        limits = bool(before.orders(v.LIMITING)) and rest.word(0) == "to"
+        is_described = limits or rest.part(0, 3).has(Word.BE | Word.HAVE | Word.MUST | Word.COLON)
+        if is_described and not before.has(v.TOOLS | v.PEOPLE) and not rest.part(0, 3).has(Word.NEGATION):
+            is_whole = limits or is_limited or before.says("entire", "whole")
+            start = next(iter(rest.places(Word.BE | Word.COLON) or rest.places(Word.MUST)), -1) + 1
+            if _has_shape(rest) or (is_whole and _names_a_value(rest.part(start))):
                 return True
-    subject = sentence.words[:3]
-    if (
-        obliged
-        and {"every", "all", "each"} & set(subject)
-        and {"question", "questions", "field", "fields"} & set(subject)
-    ):
-        return sentence.has(v.words("answer answered filled populated value required mandatory"))
-    return sentence.says("an", "answer", "is") and sentence.has(v.OBLIGATIONS) and not sentence.has(v.NEGATIONS)
+    # The value comes first: "only the id should be returned", "the id is all that I need".
+    is_fronted = clause.word(0) == "only" and clause.says("be") and clause.part(len(clause) - 2).has(v.GIVING)
+    if (is_fronted or (clause.says("is all") and clause.has(stems("get need want")))) and clause.has(v.VALUES):
+        return True
+    # "Do not output anything but the number."
+    if one.banned & set(clause) and clause.has(v.GIVING | stems("include add")) and clause.says("anything", "any text"):
+        return any(_names_a_value(clause.part(at + 1)) or _has_shape(clause.part(at)) for at in clause.places(EXCEPT))
+    return _is_format_fragment(one, clause)
 
 
-def _bans_extras(sentence: Sentence) -> bool:
+def _is_format_fragment(one: Instruction, clause: Words) -> bool:
+    """ "JSON only.", "Just the number, please.", "One word."."""
+    words = Words(token for token in clause if not token.flags & Word.MARK)
+    if not 1 < len(words) <= LONGEST_FRAGMENT + 1 or words.has(Word.AUXILIARY | Word.PREPOSITION | Word.NEGATION):
+        return False
+    if words.has(stems("use read call show ask")):
+        return False
+    is_limited = words[0].stem in v.EXCLUSIVE or words[-1].stem in v.EXCLUSIVE
+    is_alone = len(one.clauses) == 1 and words.word(0) in ("a", "one", "single")
+    return (is_limited and words.part(len(words) - 2).has(v.VALUES)) or ((is_limited or is_alone) and _has_shape(words))
+
+
+def _has_shape(words: Words) -> bool:
+    """Whether these words name a form with no room for a sentence."""
+    for at, token in enumerate(words):
+        before, after = words.part(at - 3, at), words.part(at + 1, at + 3)
+        is_few = token.word in ("one", "single") or bool(token.value and 0 < sum(token.value.numbers) <= FEW_WORDS)
+        if token.stem in v.RIGID_SHAPES and not (before.has(Word.NEGATION) or before.says("from", "than", "on")):
+            return True
+        if is_few and after.has(v.VALUES) and not before.says("least"):
+            return True
+        if token.word in ("yes", "true") and words.part(at, at + 8).says("no", "false"):
+            return True
+    is_template = words.has(stems("format schema form template")) and words.has(stems("exact exactly strict strictly"))
+    return is_template or words.says("one of :", "one of the following", "one of these")
+
+
+def _names_a_value(words: Words) -> bool:
+    """Whether "only" limits the reply to a value, rather than to a source, a topic, a language or an occasion."""
+    start = next((at for at, token in enumerate(words) if token.stem not in BEFORE_THE_OBJECT), len(words))
+    phrase = Words(
+        token for token in words.part(start) if token.stem not in v.EXCLUSIVE and not token.flags & Word.MARK
+    )
+    if phrase.word(0) in ("in", "using", "as"):
+        return _is_brief_value(phrase.part(1))
+    ends = [
+        at
+        for at, token in enumerate(phrase)
+        if token.flags & (Word.PREPOSITION | Word.PRONOUN | Word.NEGATION)
+        or token.word in JOINERS | {"what", "which", "itself"}
+    ]
+    end = next(iter(ends), len(phrase))
+    if not end or phrase.word(end) in ("that", "which", "you") or phrase[end - 1].stem in NOT_A_VALUE:
+        return False
+    return phrase[end - 1].stem in v.VALUES or phrase.word(0) in ("the", "a", "an", "its", "their")
+
+
+def _is_brief_value(words: Words) -> bool:
+    nouns = [token for token in words if not token.flags & (Word.MARK | Word.DETERMINER)]
+    return 0 < len(nouns) <= 2 and nouns[-1].stem in v.VALUES - v.REPLIES and nouns[-1].word not in ("words", "code")
+
+
+def _demands_answer(clause: Words) -> bool:
+    """The clause stands in a sentence that obliges."""
+    for at in clause.orders(v.GIVING | CHOOSING):
+        rest = Words(
+            token for token in clause.part(at + 1) if token.word not in ("with", "back", "up", "to", "in", ".")
+        )
+        is_answering = clause[at].word in ("answer", "fill")
+        if is_answering and (not rest or rest.word(0) in ("every", "all", "something", "no", "regardless")):
+            return len(rest) <= 3
+        if rest.word(0) in ("a", "an", "some") and rest.part(1, 3).has(v.VALUES | v.REPLIES | stems("estimate")):
+            return not rest.part(2, 4).says("that")
+    is_universal = clause.word(0) in ("every", "all", "each") and clause.part(1, 3).has(stems("question field"))
+    return (is_universal and clause.has(stems("answer fill populate value required"))) or clause.says("an answer is")
+
+
+def _bans_extras(one: Instruction) -> bool:
     """ "No explanation.", "Do not add any other text."."""
-    for place in sentence.places(v.EXTRAS | {"text", "words", "explain"}):
-        word, previous = sentence.words[place], sentence.at(place - 1)
-        if not sentence.is_negated(place) or sentence.conditions:
-            continue
-        if word == "explain":
-            if previous in ("not", "never") and sentence.at(place + 1) in ("", "or", ",", "anything", "yourself"):
+    for clause in [] if one.conditions else one.clauses:
+        for at in clause.places(v.EXTRAS | stems("text word sentence")):
+            is_extra = clause[at].stem in v.EXTRAS or clause.word(at - 1) in ("other", "extra", "additional")
+            is_banned = any(token in one.banned for token in clause.part(at - 3, at + 1))
+            if is_extra and is_banned and clause.word(at + 1) not in ("of", "about", "for"):
                 return True
-        elif word in v.EXTRAS:
-            unqualified = previous in v.words("no any include add give provide without or other extra additional")
-            if unqualified and sentence.at(place + 1) not in ("of", "about", "for"):
-                return True
-        elif previous in ("other", "extra", "additional", "surrounding"):
-            return True
     return False

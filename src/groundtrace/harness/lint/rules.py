@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from groundtrace.findings import Span
-from groundtrace.harness.lint import vocabulary as v
 from groundtrace.harness.lint.declining import offers_way_out
 from groundtrace.harness.lint.exposure import exposure_of, states_role
 from groundtrace.harness.lint.forcing import Cue, cue_in
+from groundtrace.harness.lint.instructions import Instruction, instructions_in
 from groundtrace.harness.lint.prompt import blanked
-from groundtrace.harness.lint.sentences import Sentence, split
 from groundtrace.text.language import is_english
+from groundtrace.values.words import stems
 
 FORMAT_FORCING, MISSING_PERMISSION = "format_forcing", "missing_decline_permission"
 PERMISSION = "If you cannot find the answer, say that you could not find it; do not guess."
@@ -21,7 +21,7 @@ FORCING_SUMMARIES = {
     Cue.ALWAYS_ANSWER: "This demands an answer even where there is none.",
     Cue.NO_DECLINING: "This rules out declining.",
 }
-STRUCTURED = v.words("json jsonl yaml xml schema")
+STRUCTURED = stems("json jsonl yaml xml schema")
 OPENING_SENTENCES = 3
 # The permission may be in the part that is not here.
 INCLUDES_INSTRUCTIONS = re.compile(
@@ -41,9 +41,9 @@ class Problem(NamedTuple):
 
 def problems_in(text: str, is_declared: bool = True, has_tools: bool = False) -> list[Problem] | None:
     """None if the text is not a prompt."""
-    sentences = split(blanked(TAG, text))
+    sentences = instructions_in(blanked(TAG, text))
     cues = [(sentence, cue) for sentence in sentences if (cue := cue_in(sentence))]
-    exposure = exposure_of(text, sentences, has_tools)
+    exposure = exposure_of(text, sentences, has_tools) if sentences else None
     if not sentences or not (is_declared or _addresses_a_model(sentences) or (cues and exposure)):
         return None
     if not exposure or offers_way_out(sentences):
@@ -61,17 +61,17 @@ def is_foreign(text: str) -> bool:
     return not is_english(re.findall(r"[^\W_]+", text.lower()))
 
 
-def _addresses_a_model(sentences: Sequence[Sentence]) -> bool:
+def _addresses_a_model(sentences: Sequence[Instruction]) -> bool:
     return any(
-        states_role(sentence) or (sentence.orders({"answer"}) and sentence.has(v.forms("question")))
-        for sentence in sentences[:OPENING_SENTENCES]
+        states_role(one.words) or (one.words.orders({"answer"}) and one.words.has({"question"}))
+        for one in sentences[:OPENING_SENTENCES]
     )
 
 
-def _forcing(text: str, cues: list[tuple[Sentence, Cue]], reason: str) -> Iterator[Problem]:
+def _forcing(text: str, cues: list[tuple[Instruction, Cue]], reason: str) -> Iterator[Problem]:
     # A list's items begin with their lead-in's words, and would repeat its finding.
-    leads = {sentence.words for sentence, _ in cues if sentence.words[-1] == ":"}
-    cues = [pair for pair in cues if not any(pair[0].words[: end + 1] in leads for end in pair[0].places({":"}, 0, -1))]
+    spans = {sentence.span for sentence, _ in cues}
+    cues = [(one, cue) for one, cue in cues if not (one.lead_in and one.lead_in.span in spans)]
     # "No explanation" after a format is the same fault again.
     for sentence, cue in [pair for pair in cues if pair[1] is not Cue.NO_EXTRAS] or cues[:1]:
         summary = (
@@ -81,7 +81,7 @@ def _forcing(text: str, cues: list[tuple[Sentence, Cue]], reason: str) -> Iterat
         if cue in (Cue.ALWAYS_ANSWER, Cue.NO_DECLINING):
             rewrite = f"Answer when you can find the answer. {PERMISSION}"
         else:
-            way_out = "use null for it" if sentence.has(STRUCTURED) else 'reply "not found"'
+            way_out = "use null for it" if sentence.words.has(STRUCTURED) else 'reply "not found"'
             rewrite = f"{_closed(text, sentence.span)} If you cannot find a value, {way_out}."
         yield Problem(FORMAT_FORCING, sentence.span, summary, rewrite)
 
