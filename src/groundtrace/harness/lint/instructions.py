@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from groundtrace.findings import Span
 from groundtrace.harness.lint import vocabulary as v
-from groundtrace.text import Doc, Token, Word
+from groundtrace.text import Doc, Line, Token, Word
 from groundtrace.text.tokens import tokenise
 from groundtrace.values.words import stems
 
@@ -17,6 +17,8 @@ PAUSES = frozenset({",", ";", "(", ")", "-", "—", "–", "→", "then"})
 JOINERS = frozenset({"and", "but", "so", "or", "otherwise", "instead", ":"})
 FILLERS = stems("always only please kindly ever under circumstances") | v.PERMITTED
 LONGEST_LEAD_IN = 16
+# Words are compared pairwise, so an endless sentence or table row is read in parts.
+MOST_WORDS = 120
 
 
 class Words(tuple[Token, ...]):
@@ -85,22 +87,26 @@ class Instruction(NamedTuple):
 
 
 def instructions_in(text: str) -> list[Instruction]:
-    found: dict[int, Instruction] = {}
+    found: list[Instruction] = []
+    lead_ins: dict[Line | None, Instruction] = {}
     for line in Doc(HARD_WRAP.sub(lambda match: " " * len(match[0]), text.translate(AS_PROSE))).lines:
-        is_led = line.parent and (line.parent.is_lead_in or line.parent.is_title)
-        lead_in = found[line.parent.sentences[-1].start] if line.parent and is_led else None
-        lead_in = lead_in if lead_in and _governs(lead_in.words) else None
+        lead_in = lead_ins.get(line.parent)
         for sentence in line.sentences:
-            words = Words([*(_with_colon(lead_in.words) if lead_in else ()), *sentence.tokens])
-            parts = list(_parts(words))
-            conditions = [part for is_condition, part in parts if is_condition]
-            clauses = [part for is_condition, part in parts if not is_condition]
-            banned = set(_banned(words, conditions))
-            found[sentence.start] = Instruction(
-                (sentence.start, sentence.end), words, conditions, clauses, banned, lead_in
-            )
-            lead_in = None
-    return list(found.values())
+            for start in range(0, len(sentence.tokens), MOST_WORDS):
+                found.append(_read(sentence.tokens[start : start + MOST_WORDS], lead_in))
+                lead_in = None
+        if (line.is_lead_in or line.is_title) and _governs(found[-1].words):
+            lead_ins[line] = found[-1]
+    return found
+
+
+def _read(tokens: list[Token], lead_in: Instruction | None) -> Instruction:
+    words = Words([*(_with_colon(lead_in.words) if lead_in else ()), *tokens])
+    parts = list(_parts(words))
+    conditions = [part for is_condition, part in parts if is_condition]
+    clauses = [part for is_condition, part in parts if not is_condition]
+    span = tokens[0].start, tokens[-1].end
+    return Instruction(span, words, conditions, clauses, set(_banned(words, conditions)), lead_in)
 
 
 def _governs(words: Words) -> bool:
