@@ -43,10 +43,11 @@ $(FLOORS_VENV)/.ready: $(VENV)/.uv make/guard.mk
 	$(INSTALL) --compile-bytecode --requirement $(@D)/lowest.txt --editable ".[dev]"
 	touch $@
 
-NOT_CORE_OR_SERVER := audit evals harness integrations page platforms server/test_live_page.py
+# The core and the server, less the browser and the walk over the latest SDKs' types.
+NOT_AT_FLOORS := audit evals harness integrations page platforms server/test_live_page.py formats/test_sdk_parts.py
 
 test-floors: $(FLOORS_VENV)/.ready
-	$(FLOORS_VENV)/bin/pytest -q $(addprefix --ignore tests/,$(NOT_CORE_OR_SERVER))
+	$(FLOORS_VENV)/bin/pytest -q $(addprefix --ignore tests/,$(NOT_AT_FLOORS))
 
 $(GUARD_PEER_VENV)/.ready: pyproject.toml
 	$(PYTHON) -m venv $(GUARD_PEER_VENV)

@@ -123,3 +123,10 @@ def test_a_sub_agents_report_is_its_answer(hook, closing, report, expected):
         ("user", [{"type": "tool_result", "tool_use_id": "t2", "content": "Report delivered."}]),
     ]
     assert hook(logged=logged, **closing).get("decision") == expected
+
+
+def test_a_limit_that_holds_for_every_answer_is_told_once(hook):
+    answer = "注文はすでに発送されましたので、キャンセルすることはできません。申し訳ございません。"
+    notice = hook(last_assistant_message=answer)["systemMessage"]
+    again = {"last_assistant_message": answer, "logged": [("assistant", answer), ("attachment", notice)]}
+    assert (hook(**again), hook("--fail-closed", **again)["decision"]) == ({}, "block")

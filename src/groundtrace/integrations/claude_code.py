@@ -3,13 +3,14 @@
 import os
 import time
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
 from groundtrace.conversation import FEEDBACK_MARKER, Conversation, Message
 from groundtrace.errors import InputError
-from groundtrace.findings import Finding
+from groundtrace.findings import Finding, Unchecked
 from groundtrace.formats import read_paths
 from groundtrace.integrations import wording
 from groundtrace.integrations.drafts import answers_as_text
@@ -26,7 +27,10 @@ _LAGGING = "the transcript does not hold this turn yet"
 
 def answer_stop(event: Mapping[str, Any], policy: Policy, *, fail_closed: bool = False) -> dict[str, Any]:
     """Send Claude back once with the findings. After that, or if the policy does not retry, tell the user."""
-    history, reply, is_lagging = _read_turn(event)
+    path = event.get("agent_transcript_path") or event.get("transcript_path")
+    if not isinstance(path, str) or not os.path.isfile(path := os.path.expanduser(path)):
+        raise InputError(f"the event's transcript_path names no file: {path!r}")
+    history, reply, is_lagging = _read_turn(path, event.get("last_assistant_message"))
     session = event.get("session_id")
     review = Review(
         policy,
@@ -45,7 +49,8 @@ def answer_stop(event: Mapping[str, Any], policy: Policy, *, fail_closed: bool =
     faults = [finding for finding in decision.findings if finding.severity != "note"]
     doubts = [f"- {f.rule}: {f.text}: {f.summary}" for f in faults if not is_excused(f)]
     notice = "\n".join(["groundtrace doubts this answer:", *doubts[: wording.MAX_LISTED]]) if doubts else ""
-    reasons = [item.reason for item in decision.unchecked] + [_LAGGING for fault in faults if is_excused(fault)]
+    reasons = [item.reason for item in decision.unchecked if fail_closed or _is_news(item, path)]
+    reasons += [_LAGGING for fault in faults if is_excused(fault)]
     if not reasons:
         return {"systemMessage": notice} if notice else {}
     answer = unchecked_answer("; ".join(list(dict.fromkeys(reasons))[: wording.MAX_LISTED]), event, fail_closed)
@@ -61,12 +66,13 @@ def unchecked_answer(reason: str, event: Mapping[str, Any], fail_closed: bool) -
     return {"systemMessage": problem}
 
 
-def _read_turn(event: Mapping[str, Any]) -> tuple[Conversation, list[Message], bool]:
+def _is_news(item: Unchecked, path: str) -> bool:
+    """A limit that names no words, such as the reply's language, is told once a session. The file logs our notices."""
+    return bool(item.text) or item.crashed or item.reason.encode() not in Path(path).read_bytes()
+
+
+def _read_turn(path: str, said: object) -> tuple[Conversation, list[Message], bool]:
     """The history, the final answer, and whether calls that led to it may be missing from the file."""
-    path = event.get("agent_transcript_path") or event.get("transcript_path")
-    if not isinstance(path, str) or not os.path.isfile(path := os.path.expanduser(path)):
-        raise InputError(f"the event's transcript_path names no file: {path!r}")
-    said = event.get("last_assistant_message")
     final_text = said.strip() if isinstance(said, str) else ""
     size, conversation = os.path.getsize(path), _transcript(path)
     for _ in range(_PAUSES):
