@@ -42,7 +42,7 @@ class FileIndex:
                 self._unchecked.append(unchecked_row(self._id(report, None), report) | place)
 
     def _id(self, report: Report, finding: Finding | None) -> str:
-        """The same when the report is made again. The page can follow the part before the last hyphen to another line."""
+        """The same when the report is made again. By its fingerprint the page follows a finding to another line."""
         name = _digest(report.id)
         if finding:
             name = f"{finding.fingerprint or _digest(finding.rule, finding.message, finding.text)}-{name}"
