@@ -291,6 +291,7 @@ def test_whole_prompts(text, expected):
         "Think in <think> tags first.\nIf there is no invoice, say so.",
         '```json\n{"total": "a number or null"}\n```',
         "If you cannot\r\nfind the invoice,\r\nsay so.",
+        "It is fine to  \nsay that you do not\t\nknow.",
         "## When nothing is found\nApologise.",
     ],
 )

@@ -12,7 +12,7 @@ from groundtrace.values.words import stems
 
 # `Doc` leaves out a reply's code and reasoning, but a prompt's are instructions like the rest.
 AS_PROSE = str.maketrans("`<|", " ‹/")
-HARD_WRAP = re.compile(r"(?<=[\w,])\r?\n(?=[ \t]*[a-z][\w']*(?![\w']*:))|(?<=,)\r?\n(?![ \t]*[-*•\d\r\n])")
+HARD_WRAP = re.compile(r"(?<=[\w,])[ \t\r]*+\n(?=[ \t]*[a-z][\w']*+(?!:))|(?<=,)[ \t\r]*+\n(?![ \t]*[-*•\d\r\n])")
 PAUSES = frozenset({",", ";", "(", ")", "-", "—", "–", "→", "then"})
 JOINERS = frozenset({"and", "but", "so", "or", "otherwise", "instead", ":"})
 FILLERS = stems("always only please kindly ever under circumstances") | v.PERMITTED
