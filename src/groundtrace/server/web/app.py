@@ -48,14 +48,15 @@ def create_app(service: Service, access: Access) -> FastAPI:
     for kind in (GroundtraceError, HTTPException, RequestValidationError, sqlite3.Error, Exception):
         app.add_exception_handler(kind, refuse)
 
-    def guarded(inner: ASGIApp) -> ASGIApp:
+    # Older Starlettes pass it by this name.
+    def guarded(app: ASGIApp) -> ASGIApp:
         async def handle(scope: Scope, receive: Receive, send: Send) -> None:
             async def send_privately(message: Message) -> None:
                 if message["type"] == "http.response.start":
                     MutableHeaders(scope=message).update(PRIVATE_HEADERS)
                 await send(message)
 
-            request, answer = Request(scope), inner
+            request, answer = Request(scope), app
             try:
                 access.admit(request.method, scope["path"], request.headers)
             except Refusal as refusal:
