@@ -6,6 +6,7 @@ import pytest
 
 from groundtrace.formats import read_object
 from tests.builders import call, reply, system, user
+from tests.formats import trace_writers
 from tests.formats.reading import only, outline
 from tests.formats.test_traces import turn
 from tests.formats.trace_writers import genai_chat, genai_tool, span
@@ -150,3 +151,10 @@ def test_history_on_the_server_is_named_only_among_the_parameters():
     assert (
         "held on the provider's server" in only([llm(1, user("Hi"), reply("Hello"), extra=parameters)]).messages[0].gap
     )
+
+
+def test_a_model_call_of_a_new_kind_keeps_its_reply():
+    export = trace_writers.langfuse()
+    assert outline(only(json.dumps(export).replace("GENERATION", "INFERENCE"))) == outline(only(export))
+    new_kind = {"openinference.span.kind": "INFERENCE", "llm.model_name": "m"}
+    assert outline(only([llm(1, user("Hi"), reply("Hello"), extra=new_kind)]))[-1] == ("assistant", "Hello")

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from groundtrace.formats.base import Record
+from groundtrace.formats.messages import has_messages
 from groundtrace.formats.place import Place
 from groundtrace.formats.shapes import Fields, dig, fields, first, items, keyword, label, unpacked
 from groundtrace.formats.traces.span import Span, nanoseconds
 
 _SESSION_KEYS = ("threadid", "sessionid", "conversationid")
+_LANGFUSE_TYPES = ("span", "event", "agent", "tool", "chain", "retriever", "evaluator", "embedding", "guardrail")
 _LANGFUSE_LABELS = ("sessionId", "userId", "release", "version", "environment", "tags", "metadata")
 
 
@@ -37,6 +39,9 @@ def _observation(observation: Fields, trace: Fields, place: Place, labels: dict[
     metadata = fields(unpacked(observation.get("metadata")))
     original = unpacked(metadata.get("attributes"))
     kind = keyword(observation.get("type"))
+    # A type that is new here must not cost the reply that it holds.
+    if kind not in _LANGFUSE_TYPES and has_messages(items(unpacked(observation.get("input")))):
+        kind = "generation"
     own = {
         "openinference.span.kind": "llm" if kind == "generation" else None if kind == "span" else kind,
         "input.value": observation.get("input"),

@@ -74,7 +74,7 @@ def kind_of(span: Span) -> Kind | None:
         return "tool"
     has_messages = any(key in attributes for key in _MODEL_SIGNS) or "gen_ai.choice" in dict(span.events)
     # A framework's own steps, such as a turn of its loop, repeat the messages under an operation of their own.
-    if has_messages and (not named or "gen_ai.request.model" in attributes):
+    if has_messages and (not named or "gen_ai.request.model" in attributes or "llm.model_name" in attributes):
         return "model"
     return "agent" if "gen_ai.agent.name" in attributes and "gen_ai.request.model" not in attributes else None
 
