@@ -24,7 +24,7 @@ def test_dimensions_filter_the_findings_and_the_totals(page, show):
     facet(page, "agent").filter(has_text="billing").click()
     expect(page.locator("#totals")).to_have_text("2 conversations · 1 flagged · 0 unchecked · 1 clean")
     expect(page.locator(".row")).to_have_count(1)
-    expect(page.locator("#detail")).to_contain_text("agent billing · version 7")
+    expect(page.locator("#detail")).to_contain_text("agent: billing · version: 7")
 
 
 def test_the_ignore_on_offer_covers_the_repeats_and_says_what_it_matches(page, show):

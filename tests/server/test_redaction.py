@@ -60,12 +60,14 @@ def test_the_check_sees_the_values_and_nothing_stored_or_sent_does(serve, webhoo
 
 
 def test_a_trace_that_waits_through_a_crash_is_unchecked_and_was_never_on_disk(serve):
-    server = serve(f"quiet_seconds = 4\n{REDACT}")
+    server = serve(f"quiet_seconds = 3600\n{REDACT}")
     server.export(request_of(spans_of(INVENTED)))
     server.process.kill()
     server.process.wait()
     stored = everything_stored(server.folder)
     assert (b"which address" in stored, holds_an_address(stored)) == (True, False)
+    with contextlib.closing(sqlite3.connect(server.folder / "groundtrace.db")) as db, db:
+        db.execute("UPDATE traces SET due = 0")
     server = serve(REDACT)
     server.settle()
     summary = server.http.get("/v1/summary?view=unchecked")
@@ -109,6 +111,12 @@ def test_parts_of_a_value_that_a_finding_quotes_are_masked_too():
     [masked] = unpack(pack(stored), Report).findings
     assert (masked.span, masked.summary) == (finding.span, f"The card ending {MASK * 4} is not {MASK * 6}'s.")
     assert (masked.details["lookalike_count"], masked.details["tool"]) == (2, "charge")
+
+
+def test_an_argument_can_be_known_by_its_key():
+    message = Message("assistant", calls=(ToolCall("verify", {"pin": "7302", "tries": 3}),))
+    stored = Redactor([r'(?<="pin": ")\d+']).report(Report("c", conversation=Conversation("c", (message,))))
+    assert json.loads(stored.conversation.messages[0].calls[0].arguments) == {"pin": MASK * 4, "tries": 3}
 
 
 def test_a_report_with_nothing_to_hide_is_unchanged():

@@ -27,6 +27,8 @@ FOR_EVER = 36500
 def path(tmp_path):
     with closing(sqlite3.connect(tmp_path / "groundtrace.db")) as db:
         db.executescript((FOLDER / "database.sql").read_text())
+        # Its waiting trace is due, whatever today's date.
+        db.executescript("UPDATE traces SET due = 0 WHERE due IS NOT NULL")
     return tmp_path / "groundtrace.db"
 
 

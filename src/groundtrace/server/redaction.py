@@ -1,5 +1,6 @@
 """Masks what `server.redact` matches. A mask is as long as what it hides, so findings keep their places."""
 
+import json
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -9,7 +10,7 @@ from google.protobuf.message import Message as Protobuf
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from groundtrace.conversation import Origin
+from groundtrace.conversation import Origin, ToolCall
 from groundtrace.findings import Finding, Report, Span
 
 MASK = "█"
@@ -113,8 +114,9 @@ class _Quotes:
         if source and finding.source:
             source = replace(source, tool=_each_text(finding.source.tool, self._mask_whole))
         text = masked.text
-        if finding.span and stored.conversation:
-            in_message = stored.conversation.messages[finding.message].text[slice(*finding.span)]
+        messages = stored.conversation.messages if stored.conversation else ()
+        if finding.span and 0 <= finding.message < len(messages):
+            in_message = messages[finding.message].text[slice(*finding.span)]
             text = in_message if MASK in in_message else text
         return replace(masked, text=text, details=details, source=source)
 
@@ -123,6 +125,10 @@ def _each_text(value: Any, change: Callable[[str], str], is_data: bool = False) 
     """In data, such as a call's arguments, a key or a number may be personal too."""
     if isinstance(value, str):
         return change(value)
+    if isinstance(value, ToolCall) and not isinstance(value.arguments, str):
+        # A pattern may know a value by its key, as in `"ssn": "\d+"`, and then fits only the arguments as text.
+        written = json.dumps(_each_text(value.arguments, change, True), ensure_ascii=False, default=str)
+        value = replace(value, arguments=written) if change(written) != written else value
     if isinstance(value, Struct) and not isinstance(value, Origin):
         fields = {name: item for name, item in asdict(value).items() if name not in _OWN_FIELDS}
         return replace(value, **{name: _each_text(item, change, name in _DATA) for name, item in fields.items()})

@@ -24,9 +24,8 @@ WAITING = """FROM matches JOIN findings ON finding = number
 
 
 def raise_alerts(db: sqlite3.Connection, route: Route, base_url: str, now: float) -> None:
-    if route.wait_for_judge:
-        # A judge that has not spoken clears nothing.
-        db.execute("UPDATE matches SET held = NULL WHERE route = ? AND NOT sent AND held <= ?", (route.name, now))
+    # A judge that has not spoken clears nothing.
+    db.execute("UPDATE matches SET held = NULL WHERE route = ? AND NOT sent AND held <= ?", (route.name, now))
     if route.rate:
         _watch_rate(db, route, route.rate, base_url, now)
     elif route.format == "otlp":

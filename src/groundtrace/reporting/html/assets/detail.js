@@ -48,7 +48,7 @@ function evidence(view, finding) {
 }
 
 function titled(view, title) {
-  const dimensions = Object.entries(view.dimensions).map(([name, value]) => `${name} ${value}`);
+  const dimensions = Object.entries(view.dimensions).map(([name, value]) => `${name}: ${value}`);
   return h("div", {}, title, h("p", { class: "faint" }, dotted(view.id, view.model, ...dimensions, view.origin !== view.id && view.origin)));
 }
 

@@ -57,7 +57,7 @@ function drawFacets({ counts, counted_only: earlier = [] }) {
   const reason = ({ reason, count, example }) => h("p", {}, h("b", {}, number(count)), ` \u00d7 ${reason}`, h("div", { class: "faint" }, example));
   refill(
     byId("facets"),
-    Object.entries(counts).map(([name, values]) => facet(name, values, state.filters)),
+    Object.entries(counts).toSorted(([one], [other]) => isDimension(other) - isDimension(one)).map(([name, values]) => facet(name, values, state.filters)),
     earlier.length > 0 && [h("h3", {}, "Counted before the upgrade"), earlier.map(reason)],
   );
 }

@@ -38,7 +38,7 @@ function chartLine(trend, line, index, x, y) {
     return svg("a", { href: findingsOf(line, { period: null, since, until }), tabindex: -1 }, svg("title", {}, words), svg("circle", { cx: middle(point), cy: y(point.rate), r: 3 }));
   };
   const run = (points) => [
-    svg("polygon", { points: `${through(points, "high")} ${through(points.toReversed(), "low")}` }),
+    svg("polygon", { class: points.length === 1 ? "lone" : null, points: `${through(points, "high")} ${through(points.toReversed(), "low")}` }),
     svg("polyline", { points: through(points, "rate") }),
   ];
   return svg("g", { class: "series", style: colourOf(index) }, unbrokenRuns(line.points, trend.step).map(run), line.points.map(dot));
