@@ -49,9 +49,11 @@ def test_the_check_sees_the_values_and_nothing_stored_or_sent_does(serve, webhoo
     server = serve(f'quiet_seconds = 0\nkeep = "all"\n{REDACT}\n{route}')
     for number, messages in enumerate((TRUE, INVENTED)):
         server.export(request_of(spans_of(messages, **{"session.id": f"zofia{number}@example.org"})))
-        answer = server.http.post("/v1/check", json={"messages": messages, "metadata": {"tenant": "zofia@example.org"}})
+        # A post waits only briefly for the one checking process.
+        server.settle()
+        body = {"messages": messages, "metadata": {"tenant": "zofia@example.org"}}
+        answer = server.http.post("/v1/check", json=body).raise_for_status()
     assert "quentin" in answer.json()["findings"][0]["text"]
-    server.settle()
     assert server.http.get("/v1/summary").json()["verdicts"] == {"flagged": 2, "unchecked": 0, "clean": 2}
     eventually(lambda: len(webhook.taken) == 2)
     stored = everything_stored(server.folder)
