@@ -4,9 +4,9 @@ PLATFORMS_VENV := .venv-platforms
 .PHONY: test-platforms
 
 # Phoenix 20.26 fails to import with OpenTelemetry's SDK 1.46.
-$(PLATFORMS_VENV)/.ready: pyproject.toml
-	$(PYTHON) -m venv $(PLATFORMS_VENV)
-	$(PLATFORMS_VENV)/bin/pip install --quiet --no-compile --editable ".[phoenix,langfuse,langsmith]" \
+$(PLATFORMS_VENV)/.ready: $(VENV)/.uv make/platforms.mk
+	$(NEW_VENV)
+	$(INSTALL) --editable ".[phoenix,langfuse,langsmith]" \
 		arize-phoenix==20.26.1 "opentelemetry-sdk<1.46" mypy pytest types-PyYAML
 	touch $@
 

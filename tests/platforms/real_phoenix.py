@@ -12,11 +12,9 @@ from pathlib import Path
 import httpx
 from phoenix.client import Client
 
-from tests.cli.running import wait_for
-
 # The network is the tests' own, so the usual port is free.
 URL = "http://127.0.0.1:6006"
-START_SECONDS = 300
+PATIENCE_SECONDS = 600
 
 
 @contextmanager
@@ -26,13 +24,19 @@ def phoenix_server(folder):
     command, log = [Path(sys.executable).with_name("phoenix"), "serve"], folder / "log"
     with log.open("w") as out, subprocess.Popen(command, env=os.environ | variables, stdout=out, stderr=out) as server:
         try:
-            deadline = time.monotonic() + START_SECONDS
-            while not _is_up():
-                assert server.poll() is None and time.monotonic() < deadline, log.read_text()
-                time.sleep(0.2)
+            _wait_until(lambda: server.poll() is not None or _is_up(), f"Phoenix did not start; see {log}")
+            assert server.poll() is None, log.read_text()
             yield
         finally:
             server.kill()
+
+
+def _wait_until(condition, complaint):
+    """Asks seldom, as each request takes time from the work that is waited for."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not condition():
+        assert time.monotonic() < deadline, complaint
+        time.sleep(0.5)
 
 
 def _is_up():
@@ -54,7 +58,7 @@ class PhoenixProject:
         spans = [_span(step) for steps in traces for step in steps if step.end]
         self.client.spans.log_spans(project_identifier=self.id, spans=spans, timeout=60)
         self.count += len(spans)
-        wait_for(lambda: len(self._spans()) == self.count)
+        _wait_until(lambda: len(self._spans()) == self.count, "the spans never showed")
 
     def _spans(self):
         return self.client.spans.get_spans(project_identifier=self.id, limit=10_000, timeout=60)

@@ -106,10 +106,12 @@ def test_an_unknown_project_is_named(store):
 
 
 @stores("phoenix")
-def test_more_spans_than_a_page_holds(store):
-    store.add(*(traces := [trace(FAULTY) for _ in range(130)]))
+def test_more_spans_than_a_page_holds(store, monkeypatch):
+    monkeypatch.setattr("groundtrace.platforms.phoenix.PAGE_SIZE", 3)
+    monkeypatch.setattr("groundtrace.platforms.phoenix.Phoenix.traces_a_write", 2)
+    store.add(*(traces := [trace(FAULTY) for _ in range(5)]))
     done = sync(store, "--write", "--output=jsonl")
-    assert [(line["tool_results"], line["verdict"]) for line in results(done)] == [(1, "flagged")] * 130
+    assert [(line["tool_results"], line["verdict"]) for line in results(done)] == [(1, "flagged")] * 5
     assert store.scores(traces[0]) == store.scores(traces[-1]) == FLAGGED
 
 
