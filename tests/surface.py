@@ -95,8 +95,9 @@ def routes():
 
     from groundtrace.server.web.app import create_app
 
-    def add_described(*arguments, add=APIRouter.add_api_route, **options):
-        return add(*arguments, **options | {"include_in_schema": True})
+    def add_described(router, *arguments, add=APIRouter.add_api_route, **options):
+        router.include_in_schema = True
+        return add(router, *arguments, **options | {"include_in_schema": True})
 
     # The pages are left out of the API's description, but links to them must last too.
     with patch.object(APIRouter, "add_api_route", add_described):
