@@ -12,7 +12,7 @@ import pytest
 
 import groundtrace
 from groundtrace.rules import RULES
-from tests.builders import flags, ran
+from tests.builders import ran
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -23,16 +23,19 @@ def blocks(page, language):
 
 
 def conversation(example):
-    messages = []
+    messages, tools = [], []
     for line in example.strip().split("\n"):
         kind, text = line.split(": ", 1)
-        if kind == "call":
+        if kind == "tool":
+            name, schema = text.split(" ", 1)
+            tools.append({"type": "function", "function": {"name": name, "parameters": json.loads(schema)}})
+        elif kind == "call":
             tool, arguments = text.split(" ", 1)
             request, result = ran(tool, "", **json.loads(arguments))
             messages.append(request)
         else:
             messages.append(result | {"content": text} if kind == "result" else {"role": kind, "content": text})
-    return messages
+    return {"messages": messages, "tools": tools} if tools else messages
 
 
 def test_the_rules_page_matches_the_docstrings():
@@ -44,7 +47,8 @@ def test_the_rules_page_matches_the_docstrings():
 def test_a_rules_bad_example_is_flagged_and_its_good_one_passes(name):
     section = (ROOT / "docs/rules.md").read_text("utf-8").split(f"## {name}\n")[1].split("\n## ")[0]
     bad, good = re.findall(r"```text\n(.*?)```", section, re.DOTALL)
-    assert {rule for rule, _ in flags(conversation(bad))} == {name}
+    found = groundtrace.check(conversation(bad)).findings
+    assert {finding.rule for finding in found if finding.severity != "note"} == {name}
     assert groundtrace.check(conversation(good)).verdict == "clean"
 
 

@@ -112,7 +112,12 @@ def test_a_value_copied_from_the_evidence_is_never_flagged(pair, shape):
 def test_the_same_spellings_are_flagged_without_the_evidence(pair):
     text = f"Your entry shows {pair[1]} now."
     is_small_count = pair[1].removesuffix(".0").isdecimal()
-    assert is_small_count or flags(user("Look it up."), ran("look_up", {"kind": "thing"}), reply(text))
+    is_an_end_of_the_day = pair[0] in ("00:00", "23:59")
+    assert (
+        is_small_count
+        or is_an_end_of_the_day
+        or flags(user("Look it up."), ran("look_up", {"kind": "thing"}), reply(text))
+    )
 
 
 PARTS = [

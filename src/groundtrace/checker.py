@@ -6,26 +6,24 @@ from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any, get_args
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
-from groundtrace.claims import Reply
-from groundtrace.claims.pending import pending_claims
+from groundtrace.binding import Recall
 from groundtrace.config import SettingsLike, load_settings
 from groundtrace.config.dimensions import dimension_keys, find_dimensions, given_dimensions
 from groundtrace.conversation import Conversation, Message, Role, ToolDefinition
 from groundtrace.errors import InputError
 from groundtrace.evidence import Evidence
-from groundtrace.findings import JUDGES_RULE, Finding, PendingClaim, Report, Support, Unchecked
+from groundtrace.evidence.gaps import Gap
+from groundtrace.findings import JUDGES_RULE, ClaimCounts, Finding, PendingClaim, Report, Support, Unchecked
 from groundtrace.formats import read_message, read_object
 from groundtrace.rules import RULES, Rule, Turn
 from groundtrace.rules.ignores import apply_settings
 from groundtrace.rules.judged import screen_judged
+from groundtrace.rules.pending import pending_claims
 from groundtrace.rules.plugins import all_rules
-from groundtrace.rules.screening import fault_of, fingerprint, fold_into, is_covered
-from groundtrace.values import Value
-
-# How many values of the agent's last replies may serve as operands of a later sum.
-_EARLIER_VALUES = 40
+from groundtrace.rules.screening import Taken, fault_of, fingerprint, fold_into, is_covered
+from groundtrace.rules.supports import support_of, supported_values
 
 
 class Checker:
@@ -127,6 +125,7 @@ class _Found:
     supports: list[Support] = field(default_factory=list)
     pending: list[PendingClaim] = field(default_factory=list)
     ignores_used: set[int] = field(default_factory=set)
+    claims: list[tuple[int, ...]] = field(default_factory=list)
 
 
 class Session:
@@ -148,7 +147,7 @@ class Session:
         self._evidence = Evidence(tools, checker._key_patterns)
         for name, text in checker._context:
             self._evidence.add_context(name, text)
-        self._earlier: list[Value] = []
+        self._recall = Recall()
         self._memory: dict[str, Any] = {}
         self._first_seen: dict[tuple[object, ...], int] = {}
         self._said = 0, ""
@@ -182,21 +181,26 @@ class Session:
         report = Report(
             self._id, tuple(found.findings), tuple(found.unchecked), calls, results, self._model, tuple(found.supports)
         )
-        report = replace(report, dimensions=dict(self._dimensions), ignores_used=tuple(sorted(found.ignores_used)))
+        claims, used = ClaimCounts(*map(sum, zip(*found.claims, strict=True))), tuple(sorted(found.ignores_used))
+        report = replace(report, claims=claims, dimensions=dict(self._dimensions), ignores_used=used)
         if not (judge and self._checker._judge and any(message.role == "assistant" for message in messages)):
             return report
         so_far = Conversation(self._id, (*self._history[:start], *messages), self._tools)
         return self._checker._judged(report, so_far, start, found.pending)
 
     def _turn(self, index: int, message: Message) -> Turn:
-        text = message.text if message.role == "assistant" else ""
-        reply = Reply(text, self._evidence, self._earlier, self._checker._key_patterns)
         attempt = self._evidence.waiting_for(message) if message.role == "tool" else None
-        call, settings = attempt.call if attempt else None, self._checker.settings
-        return Turn(index, message, self._history, settings, reply, self._model, call, self._executions, self._memory)
+        known = self._history, self._checker.settings, self._evidence, self._recall, self._model
+        return Turn(index, message, *known, attempt.call if attempt else None, self._executions, self._memory)
 
     def _examine(self, turn: Turn, found: _Found) -> list[Finding]:
         checker, message = self._checker, turn.message
+        if message.role == "assistant":
+            try:
+                found.claims.append(astuple(turn.counts()))
+            except Exception as error:
+                turn.verdicts = []
+                found.unchecked.append(_crash("reading the claims", error, turn.index))
         raw: list[Finding] = []
         for rule in checker._rules_for[message.role, bool(message.text)]:
             try:
@@ -205,19 +209,24 @@ class Session:
                 found.unchecked.append(_crash(f"rule {rule.name}", error, turn.index, rule.name))
         findings = self._screened(raw, message, self._said_with(message), found) if raw else []
         found.findings += findings
-        if message.role != "assistant":
-            return findings
+        if message.role == "assistant":
+            self._note_the_rest(turn, raw, findings, found)
+        return findings
+
+    def _note_the_rest(self, turn: Turn, raw: Sequence[Finding], findings: Sequence[Finding], found: _Found) -> None:
+        """What is missing from the log, why values passed, and what is left to a judge."""
+        checker, message = self._checker, turn.message
         if message.gap:
             found.unchecked.append(Unchecked(f"this message is incomplete in the log ({message.gap})", turn.index))
-        try:
-            if checker._explain:
-                flagged = [finding.span for finding in raw if finding.span and finding.severity != "note"]
-                found.supports += [one for one in turn.supports if not is_covered(one.span, flagged)]
-            if checker._judges_claims and message.text and not self._evidence.blind_spot(message):
-                found.pending += pending_claims(turn.index, turn.reply, findings)
-        except Exception as error:
-            found.unchecked.append(_crash("reading the claims", error, turn.index))
-        return findings
+        unanswered = self._evidence.unanswered(message) if not message.calls else None
+        if unanswered and all((item.reason, item.message) != (unanswered, turn.index) for item in found.unchecked):
+            found.unchecked.append(Unchecked(unanswered, turn.index))
+        if checker._explain:
+            flagged = [finding.span for finding in raw if finding.span and finding.severity != "note"]
+            passed = (one for one in supported_values(turn) if not is_covered(one[0].span, flagged))
+            found.supports += [support_of(turn, *one) for one in passed]
+        if checker._judges_claims and turn.verdicts and not self._evidence.blind_spot(message):
+            found.pending += pending_claims(turn, findings)
 
     def _screened(self, findings: Iterable[Finding], message: Message, said: str, found: _Found) -> list[Finding]:
         settings = self._checker.settings
@@ -244,41 +253,30 @@ class Session:
         for finding in findings:
             self._first_seen.setdefault(fault_of(finding), turn.index)
         try:
-            if message.calls:
-                invented = [one.mention for one in turn.arguments if not one.mention.is_supported]
-                self._evidence.distrust(key for mention in invented for key in mention.value.keys)
-            if turn.reply.text:
-                numbers = [one.value for one in turn.reply.mentions if one.value.numbers and one.is_supported]
-                self._earlier = [*self._earlier, *numbers][-_EARLIER_VALUES:]
+            if message.role == "assistant":
+                turn.commit()
             self._evidence.add(turn.index, message)
         except Exception as error:
-            self._evidence.gap = f"message {turn.index} could not be read as evidence"
+            reason = f"message {turn.index} could not be read as evidence"
+            self._evidence.gaps.append(Gap(turn.index, reason, is_lasting=True))
             return _crash("reading the evidence", error, turn.index)
         return None
 
 
 def _apply(rule: Rule, turn: Turn, earlier: Sequence[Finding], unchecked: list[Unchecked]) -> list[Finding]:
     """One rule's findings, less those that an earlier rule has reported."""
-    if rule.reads_english and turn.reply.text and not turn.reply.is_english:
-        unchecked.append(
-            Unchecked("the reply is not in English, and this rule reads its wording", turn.index, rule.name)
-        )
+    if rule.reads_english and turn.doc and not turn.doc.is_english:
+        reason = "the reply is not in English, and this rule reads its wording"
+        unchecked.append(Unchecked(reason, turn.index, rule.name))
         return []
-    explained_before = len(turn.explained)
-    items = list(rule.check(turn))
-    if not items:
-        return []
-    reported = [finding for finding in earlier if finding.severity != "note"]
-    taken = [finding.span for finding in reported if finding.span] + turn.explained[:explained_before]
-    in_calls = {finding.text for finding in reported if not finding.span}
-    findings = []
+    findings: list[Finding] = []
+    taken = Taken(earlier) if (items := list(rule.check(turn))) else None
     for item in items:
-        if is_covered(item.span, taken) or (not item.span and item.text in in_calls):
-            continue
-        if isinstance(item, Unchecked):
-            unchecked.append(item)
-        else:
-            findings.append(item)
+        if taken and taken.claims(item):
+            if isinstance(item, Unchecked):
+                unchecked.append(item)
+            else:
+                findings.append(item)
     return findings
 
 

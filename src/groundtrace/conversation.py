@@ -58,3 +58,9 @@ class Conversation(Struct, frozen=True, omit_defaults=True):
     origin: Origin | None = None
     metadata: dict[str, str] = {}
     """What the log says about the conversation, under the log's own keys: metadata, span and resource attributes."""
+
+
+def gives_the_answer(call: ToolCall) -> bool:
+    """Pydantic AI, smolagents, OpenHands, Cline, ADK and Claude Code have the model give its answer as a call."""
+    names = ("final_result", "final_answer", "finish", "attempt_completion", "set_model_response", "SubagentHandback")
+    return call.name in names or call.name.startswith("final_result_")

@@ -9,13 +9,13 @@ from typing import Any, Literal, get_args
 from msgspec.structs import replace
 
 from groundtrace.checker import check
-from groundtrace.claims import Reply, Stance
 from groundtrace.config import SettingsLike, unknown_name
 from groundtrace.errors import SettingsError
-from groundtrace.evidence import Effect, Evidence
+from groundtrace.evidence import Effect
 from groundtrace.evidence.verbs import effect_of
 from groundtrace.findings import Report, Unchecked
 from groundtrace.reporting.text import render_report
+from groundtrace.text import Doc, Word
 from groundtrace.tools.bare_results import exchange
 from groundtrace.tools.executions import ExecutionRecord
 from groundtrace.tools.response import Response
@@ -56,8 +56,8 @@ def assert_admits_no_data(reply: str, *, question: str = "", settings: SettingsL
     """
     __tracebackhide__ = True
     report = check(exchange(question, [{"tool": "search", "result": []}], reply), settings=settings)
-    read = Reply(_COURTESY.sub(lambda match: " " * len(match[0]), reply), Evidence(()))
-    denials = [clause.span for clause in read.clauses() if clause.stance & Stance.DENIAL]
+    read = Doc(_COURTESY.sub(lambda match: " " * len(match[0]), reply))
+    denials = [clause.span for clause in read.clauses if clause.flags & (Word.NEGATION | Word.FAILURE)]
     # "Nothing in the last 7 days" says what was sought, and without the question that has no source.
     findings = tuple(
         finding
@@ -65,7 +65,7 @@ def assert_admits_no_data(reply: str, *, question: str = "", settings: SettingsL
         if question or not (finding.span and any(start <= finding.span[0] < end for start, end in denials))
     )
     assert_grounded(replace(report, findings=findings))
-    if not denials and _ABSENCE.isdisjoint(read.vocabulary):
+    if not denials and _ABSENCE.isdisjoint(read.words):
         raise AssertionError(f"The reply never says that there is no data:\n\n  {reply!r}")
 
 

@@ -24,6 +24,8 @@ def test_jsonl_follows_the_contract():
     done = groundtrace("check", write_log("log.jsonl", good=parcel(1), bad=lookalike()), "--output", "jsonl")
     good, bad = results(done)
     counts = {"schema": 1, "tool_calls": 1, "tool_results": 1, "unchecked": []}
+    assert good.pop("claims") == {"supported": 3, "refuted": 0, "unsourced": 0, "unknown": 1}
+    assert bad.pop("claims")["refuted"] == 1
     assert good == counts | {"id": "good", "verdict": "clean", "findings": []}
     [finding] = bad.pop("findings")
     assert bad == counts | {"id": "bad", "verdict": "flagged"}
@@ -43,6 +45,7 @@ def test_text_ends_with_a_summary_by_rule():
         "wrong_record            1         0      0\n"
         "unsupported_value       0         1      0\n\n"
         "Checked 3 conversations: 2 flagged, 0 unchecked, 1 clean.\n"
+        "The rules settled 7 of 9 claims: 4 supported, 1 refuted, 2 unsourced. --judge reads the rest.\n"
     )
 
 

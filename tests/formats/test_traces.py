@@ -143,7 +143,7 @@ def test_unrelated_calls_in_one_trace_are_kept_apart_and_a_handoff_is_not():
 def test_retrieved_documents_are_evidence():
     documents = {f"retrieval.documents.{n}.document.content": f"Form RX-{n}00 is needed." for n in (10, 2)}
     retrieved = span(1, {"openinference.span.kind": "RETRIEVER", **documents})
-    answer = turn(2, user("Which form?"), "Use form RX-1000.")
+    answer = turn(2, user("Which form?"), "Your form is RX-1000.")
     assert [text for _, text in outline(only([answer, retrieved]))][1:3] == [
         "Form RX-200 is needed.",
         "Form RX-1000 is needed.",

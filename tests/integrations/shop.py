@@ -85,7 +85,9 @@ class Run:
 
 
 def require(module):
-    return importlib.import_module(module) if os.environ.get("REQUIRE_FRAMEWORKS") else pytest.importorskip(module)
+    if os.environ.get("REQUIRE_FRAMEWORKS"):
+        return importlib.import_module(module)
+    return pytest.importorskip(module, exc_type=ImportError)
 
 
 def parcel():

@@ -48,7 +48,7 @@ def test_shown_working_is_checked_without_any_tool():
 def test_weekdays_and_lengths_of_time():
     event = ran("get_event", {"start": "2027-04-06T09:15:00", "end": "2027-04-06T11:45:00"})
     assert flags(user("When?"), event, reply("Tuesday, April 6, from 9:15 AM to 11:45 AM (2.5 hours).")) == []
-    assert flags(user("When?"), event, reply("It's on Monday, April 6.")) == [("wrong_arithmetic", "Monday, April 6")]
+    assert flags(user("When?"), event, reply("It's on Monday, April 6.")) == [("wrong_arithmetic", "April 6")]
     assert flags(user("When?"), event, reply("From 9:15 AM to 11:45 AM, so it lasts 3.5 hours.")) == [
         ("wrong_arithmetic", "3.5 hours")
     ]

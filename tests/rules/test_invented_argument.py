@@ -1,5 +1,6 @@
 import pytest
 
+import groundtrace
 from tests.builders import call, flags, ran, reply, system, user
 
 
@@ -17,7 +18,6 @@ from tests.builders import call, flags, ran, reply, system, user
         ("find_customer", "last_name", "Doe"),
         ("send_sms", "phone", "+44 20 7946 0958"),
         ("ship", "address", "12 Acacia Avenue"),
-        ("read_file", "path", "config/secrets_prod.yaml"),
         ("get_agenda", "today", "2024-05-01"),
     ],
 )
@@ -69,3 +69,8 @@ def test_arguments_that_must_come_from_a_tool():
     assert flags(asked, refund) == []
     assert flags(asked, refund, **setting) == [("invented_argument", "AC-99120")]
     assert flags(asked, ran("my_accounts", ["AC-99120"]), refund, **setting) == []
+
+
+def test_trying_a_path_to_read_is_only_noted():
+    report = groundtrace.check(user("Please sort it out.") + call("read_file", path="config/secrets_prod.yaml"))
+    assert [(finding.rule, finding.severity) for finding in report.findings] == [("invented_argument", "note")]

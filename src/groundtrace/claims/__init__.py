@@ -1,8 +1,41 @@
-"""What a reply asserts."""
+"""What a message claims: one extractor a kind of claim, each free to abstain."""
 
-from groundtrace.claims.layout import Clause, Line
-from groundtrace.claims.mentions import Mention
-from groundtrace.claims.reply import Reply
-from groundtrace.claims.stance import UNREAL, Stance
+from groundtrace.claims.model import (
+    Claim,
+    Computes,
+    Did,
+    Exists,
+    Has,
+    Hours,
+    Operation,
+    Passes,
+    Period,
+    Quantity,
+    Quotes,
+    Role,
+    Says,
+    Truth,
+    Voice,
+    Wording,
+)
+from groundtrace.text import Modality
 
-__all__ = ["UNREAL", "Clause", "Line", "Mention", "Reply", "Stance"]
+__all__ = [
+    "Claim",
+    "Computes",
+    "Did",
+    "Exists",
+    "Has",
+    "Hours",
+    "Modality",
+    "Operation",
+    "Passes",
+    "Period",
+    "Quantity",
+    "Quotes",
+    "Role",
+    "Says",
+    "Truth",
+    "Voice",
+    "Wording",
+]

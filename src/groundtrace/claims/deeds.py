@@ -1,170 +1,220 @@
-"""Ties a reported action to the calls that could have done it."""
+"""Did: an action or a check reported as done."""
 
-import re
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
 
-from groundtrace.claims.actions import Action
-from groundtrace.claims.reply import Reply
-from groundtrace.claims.scope import surroundings
-from groundtrace.evidence import Attempt, Effect, Evidence, Outcome
-from groundtrace.evidence.readings import PART
-from groundtrace.evidence.store import form_of
-from groundtrace.evidence.verbs import families_of, verb_of
-from groundtrace.values import Kind, Value
-from groundtrace.values.words import stem, words
+from msgspec.structs import replace
 
-_NAMING_KINDS = (Kind.ID, Kind.EMAIL, Kind.PATH)
-# Fits from which a call is taken to be the one, and from which the claim uses the tool's own verb.
-FITS, NAMES_THE_TOOL = 3, 6
-_COMMANDS = {
-    "commit": "commit|merge|rebase|cherry|revert|\\bci\\b",
-    "push": "push|pr create",
-    "deploy": "deploy|apply|release|rollout|publish|push|upgrade|\\bup\\b|sync|scp",
-    "restart": "start|reload|reboot|kill|delete|\\bup\\b|&",
-}
-_BOOKKEEPING = frozenset({"todo", "plan", "scratchpad"})
+from groundtrace.claims.model import Claim, Did, Voice
+from groundtrace.evidence.shell import CHECKERS
+from groundtrace.text import Clause, Modality, Sentence, Token, Word
+from groundtrace.text.tokens import span_of, stems_of, words_at
+from groundtrace.text.verbs import LIGHT_VERBS, families_of
+from groundtrace.values.value import KEY_KINDS, Kind
+from groundtrace.values.words import stem, stems, word_set
+
+_LOOKING = stems("check search query verify look scan audit benchmark")
+_PASSING = stems("pass green succeed clean")
+_CHECKS = {stem(name): kind for name, kind in CHECKERS.items()} | {"test": "tests", "suit": "tests", "build": "build"}
+_CHECKS |= {"linter": "lint", "ci": "tests", "pytest": "tests"}
+_REQUESTING = stems("submit place create file open raise start send")
+_EVERY = word_set("all both each every everything")
+_ENDINGS = (("went", "through"), ("gone", "through"), ("on", "its", "way"), ("on", "their", "way"))
+_SUCCESS = word_set("successful complete")
+_TERSEST = 6
+_BEFORE_NOW = word_set("already earlier previously previous last since because")
+_UNREAL = Word.NEGATION | Word.WILL | Word.MUST | Word.CAN | Word.HEDGE | Word.GENERAL | Word.CONDITION | Word.SUPPOSING
 
 
-class Deed:
-    """A reported action, with the keys that it names."""
-
-    def __init__(self, action: Action, reply: Reply) -> None:
-        self.action = action
-        spans = [(action.clause.start, action.clause.end), *surroundings(reply, action.clause.start)]
-        # A key that is in no evidence is a fault of its own, and says nothing about which call is meant.
-        known = ([one.value for one in reply.mentions_in(*span) if one.is_supported] for span in spans)
-        named = ([value for value in values if value.kind in _NAMING_KINDS] for values in known)
-        self.keys: list[Value] = next(filter(None, named), [])
-
-    def verb_fit(self, attempt: Attempt) -> int:
-        """2: the tool's name or definition has the verb. 1: one like it, or the claim names none. 0: another."""
-        action = self.action
-        if self._has_other_object(attempt):
-            return 0
-        if (
-            action.verb in attempt.name_stems and (not action.is_vague or attempt.is_write)
-        ) or action.verb in attempt.purpose:
-            return 2
-        if (
-            (action.is_vague and attempt.is_write)
-            or not action.verb
-            or action.families & families_of(verb_of(attempt.tool) or "")
-        ):
-            return 1
-        return int(action.verb in attempt.topic or any(action.families & families_of(one) for one in attempt.purpose))
-
-    def noun_fit(self, attempt: Attempt) -> int:
-        return len(self.action.topic & attempt.topic) + 2 * sum(self._is_known(key, attempt) for key in self.keys)
-
-    def is_about_another(self, attempt: Attempt) -> bool:
-        """Whether the claim names one record, and the call another of the same kind."""
-        given = [str(value) for _, value in attempt.arguments if len(str(value)) <= 200]
-        rivals = [key for key in self.keys if any(_are_alike(key, text) for text in given)]
-        return bool(rivals) and not any(self._is_known(key, attempt, in_result=False) for key in rivals)
-
-    def _is_known(self, key: Value, attempt: Attempt, *, in_result: bool = True) -> bool:
-        if key.keys[0] in attempt.keys or PART + key.keys[0] in attempt.keys:
-            return True
-        return in_result and attempt.result is not None and key.text.lstrip("#") in attempt.result.text
-
-    def fit(self, attempt: Attempt) -> int:
-        """How well a call fits; 0 if it cannot be the one."""
-        verb = self.verb_fit(attempt)
-        if self.is_about_another(attempt):
-            return 0
-        if not verb and self._needs_its_command(attempt):
-            return 0
-        if not verb:
-            # A shell or a generic API tool can do anything.
-            nouns = self.noun_fit(attempt)
-            is_opaque = (
-                attempt.is_general
-                or (nouns and not _reads_like_a_look_up(attempt, self.action))
-                or attempt.outcome is Outcome.EMPTY
+def read_deeds(sentence: Sentence) -> Iterator[Claim[Did]]:
+    voice = None
+    for clause in sentence.clauses:
+        if clause.modality & ~clause.own_modality & ~Modality.FORECAST or clause.column >= 0:
+            continue
+        if clause.line.is_title and not clause.flags & Word.TICK:
+            continue
+        if check := _passed_check(clause):
+            yield check
+        found = _verbs_in(clause, voice) if clause.flags & (Word.PAST | Word.ACTION) else []
+        tokens = clause.tokens
+        for (at, voice), end in zip(found, [*(one[0] for one in found[1:]), len(tokens)], strict=False):
+            first = found[0][0]
+            about = tokens[at + 1 : end] if voice is Voice.OWN else [*tokens[:first], *tokens[at + 1 : end]]
+            is_news = any(token.word in ("successfully", "now", "just") for token in tokens[max(0, first - 3) : at + 2])
+            did = _did(tokens[at].stem, about, voice, is_news)
+            is_a_recap = not _BEFORE_NOW.isdisjoint(token.word for token in sentence.tokens)
+            yield Claim(
+                replace(did, is_a_recap=is_a_recap), span_of(tokens[0 if at == first else at : end]), clause, at
             )
-            return 1 + min(nouns, 1) if attempt.effect is Effect.UNKNOWN and is_opaque else 0
-        return 3 * verb + self.noun_fit(attempt)
+        if not found and not clause.modality & ~Modality.FORECAST and not clause.flags & (Word.NEGATION | Word.FAILURE):
+            yield from _idiom(clause)
 
-    @property
-    def needs_a_command(self) -> bool:
-        return self.action.verb in _COMMANDS
 
-    def _needs_its_command(self, attempt: Attempt) -> bool:
-        """Some actions leave their name in any command that does them, or in its output."""
-        cue = _COMMANDS.get(self.action.verb)
-        commands = [str(value) for name, value in attempt.arguments if name.lower() in ("command", "cmd")]
-        if not cue or not commands:
-            return False
-        text = " ".join([*commands, attempt.result.text[:2000] if attempt.result else ""])
-        return not re.search(rf"{cue}|\.sh\b|\bmake\b", text, re.IGNORECASE)
+def _verbs_in(clause: Clause, voice: Voice | None) -> list[tuple[int, Voice]]:
+    """What makes a clause a plan or a denial does so only for the verbs after it."""
+    found: list[tuple[int, Voice]] = []
+    if (
+        clause.own_modality & (Modality.QUESTION | Modality.QUOTING)
+        or _is_an_instruction(clause)
+        or clause.tokens[0].word == "let"
+    ):
+        return found
+    for at, token in enumerate(clause.tokens):
+        if (token.flags & _UNREAL and not _is_seeing(clause.tokens, at)) or (
+            token.flags & (Word.FAILURE | Word.ADVICE) and not found
+        ):
+            break
+        if token.flags & (Word.PAST | Word.ACTION) and (own := _voice_at(clause, at, voice)):
+            voice = own
+            found.append((at, own))
+    return found
 
-    def _has_other_object(self, attempt: Attempt) -> bool:
-        """A tool that keeps the agent's own to-do list or notes does nothing else."""
-        return bool(attempt.name_stems & _BOOKKEEPING) and not self.action.topic & (
-            attempt.name_stems | {"task", "list"}
-        )
 
-    def shares_object(self, attempt: Attempt) -> bool:
-        """Whether the call was about the thing that the claim names: creating a list creates no ticket."""
+def _is_an_instruction(clause: Clause) -> bool:
+    first = clause.line.tokens[len(clause.line.label) + 1] if clause.line.is_field else clause.tokens[0]
+    return (
+        bool(first.flags & Word.IMPERATIVE)
+        and not first.flags & Word.PAST
+        and (bool(clause.own_modality) or (clause.line.is_field and first.word != "set"))
+    )
+
+
+def _is_seeing(tokens: Sequence[Token], at: int) -> bool:
+    return words_at(tokens, at, at + 2) in (["can", "see"], ["can", "confirm"])
+
+
+def _did(verb: str, about: Sequence[Token], voice: Voice, is_news: bool = False) -> Did:
+    # What follows "that" or "because" is another matter.
+    cut = next((at for at, token in enumerate(about) if token.word in ("that", "which", "showing") and at), len(about))
+    about = about[:cut]
+    things = stems_of(about)
+    head = about[: next((at for at, one in enumerate(about) if one.flags & Word.PREPOSITION and at), len(about))]
+    nouns = {one for one in stems_of(head) if families_of(one)} if verb in LIGHT_VERBS | _REQUESTING | {""} else set()
+    nouns |= {"cancel"} if "cancel" in things and verb in LIGHT_VERBS else set()
+    keys = tuple(one.value for one in about if one.value and one.value.kind in KEY_KINDS - {Kind.URL, Kind.PHONE})
+    is_look_up = verb in _LOOKING or (verb in ("run", "perform", "includ") and not _LOOKING.isdisjoint(stems_of(head)))
+    actions = frozenset(nouns if verb in LIGHT_VERBS and nouns else nouns | {verb} - {""})
+    covers_all = any(token.word in _EVERY for token in head)
+    return Did(verb, actions, things, keys, voice, covers_all, False, is_news, "look-up" if is_look_up else "")
+
+
+def _voice_at(clause: Clause, at: int, earlier: Voice | None) -> Voice | None:
+    """How the verb at `at` reports its action, if it does. `earlier` is the voice of the sentence's last such verb."""
+    tokens, verb = clause.tokens, clause.tokens[at]
+    start = at
+    while start and tokens[start - 1].flags & Word.ADVERB:
+        start -= 1
+    before = words_at(tokens, start - 3, start)
+    adverbs = words_at(tokens, start, at) + words_at(tokens, at + 1, at + 2)
+    if verb.word == "set" and words_at(tokens, at - 1, at) == ["all"]:
+        return None
+    if not verb.flags & Word.PAST:
+        if before[-2:] in (["able", "to"], ["managed", "to"]) and clause.flags & Word.SELF:
+            return Voice.OWN
+        if verb.stem == "includ":
+            return None
         return (
-            not self.action.topic
-            or (self.verb_fit(attempt) == 2 and len(attempt.name_stems) == 1)
-            or attempt.is_general
-            or self.noun_fit(attempt) > self.action.is_vague * (not self.action.topic & attempt.name_stems)
-            or (self.action.verb in attempt.name_stems and "create" not in self.action.families)
+            Voice.STATE
+            if verb.word.endswith("ing")
+            and "now" in adverbs
+            and before[-1:] in (["is"], ["are"])
+            and not clause.flags & Word.SELF
+            else None
         )
+    opens = all(token.flags & Word.MARK for token in tokens[:start]) or before[-1:] == [":"]
+    if verb.flags & Word.CAPITAL and not opens and not _ends_here(tokens, at):
+        return None
+    previous = tokens[start - 1] if start else None
+    if previous and previous.flags & Word.SELF:
+        # "We refunded $900 last week" is the firm's history.
+        is_relative = start > 1 and not tokens[start - 2].flags & (Word.FUNCTION | Word.MARK | Word.ADVERB)
+        return Voice.OWN if previous.word == "i" and not is_relative else Voice.STATE
+    if previous and previous.flags & Word.HAVE:
+        subject = [token for token in tokens[: start - 1] if not token.flags & Word.ADVERB][-1:]
+        is_own = bool(subject) and subject[0].flags & Word.SELF
+        if is_own or (subject and subject[0].word == "you"):
+            # "We" may be the two of them, with the user doing the work.
+            return None if not is_own else Voice.OWN if subject[0].word == "i" else Voice.PASSIVE
+        # "The vacuum has started" may answer a request, where "Charlie has sent" is about the data.
+        return Voice.PASSIVE if any(token.word in ("the", "your") for token in tokens[:2]) else Voice.STATE
+    if previous and previous.word == "been":
+        return None if "had" in before or _is_relative(tokens, start) else Voice.PASSIVE
+    if previous and previous.flags & Word.BE and previous.word not in ("be", "being", "am"):
+        is_news = "successfully" in adverbs or "now" in adverbs
+        return None if _is_relative(tokens, start) else Voice.PASSIVE if is_news else Voice.STATE
+    if previous and previous.word in ("and", ",") and earlier:
+        has_object = at + 1 < len(tokens) and tokens[at + 1].flags & (Word.FUNCTION | Word.VALUE | Word.MARK)
+        return earlier if (has_object or at + 1 == len(tokens)) and verb.flags & Word.ACTION else None
+    if before[-2:] == ["ahead", "and"]:
+        return Voice.OWN
+    return Voice.TERSE if _is_terse(clause, at, opens, before) else None
 
-    def names_only(self, attempt: Attempt, others: Sequence[Attempt]) -> bool:
-        """Whether the claim names a key that this call had, and none of the others."""
-        own = [key for key in self.keys if self._is_known(key, attempt, in_result=False) and key.kind is not Kind.PATH]
-        inside = [key for key in own if self.action.clause.start <= key.start < self.action.clause.end]
-        return any(not any(self._is_known(key, other) for other in others) for key in inside)
 
-    def leaves_out(self, done: Sequence[Attempt], evidence: Evidence) -> bool:
-        """Whether "A and B have been cancelled" names a record beside the one that the calls were for."""
-        clause = self.action.clause
-        subjects = [key for key in self.keys if clause.start <= key.start < clause.end and key.kind is Kind.ID]
-        prose = clause.sentence.line.prose
-        for first, second in pairwise(subjects):
-            if prose[first.end : second.start].strip(" ,") != "and" or len(first.text) != len(second.text):
-                continue
-            known = [any(self._is_known(key, one) for one in done) for key in (first, second)]
-            missing = (first, second)[known[0]]
-            records = evidence.index.owners(missing.keys[0])[-1:]
-            if any(known) and not all(known) and not any(self._forms_in(one.document.text) for one in records):
-                return True
+def _is_relative(tokens: Sequence[Token], start: int) -> bool:
+    return any(token.word in ("that", "which", "who") for token in tokens[max(0, start - 3) : start])
+
+
+def _ends_here(tokens: Sequence[Token], at: int) -> bool:
+    return all(token.flags & (Word.MARK | Word.ADVERB) for token in tokens[at + 1 : at + 2])
+
+
+def _is_terse(clause: Clause, at: int, opens: bool, before: list[str]) -> bool:
+    """ "Deployed the service", "Email sent.", "✅ Refund: issued"."""
+    tokens, line = clause.tokens, clause.line
+    following = tokens[at + 1] if at + 1 < len(tokens) else None
+    is_sure = line.is_ticked or bool(following and following.word == "successfully") or "successfully" in before
+    if not tokens[at].flags & Word.ACTION or (following and following.flags & Word.COLON and not is_sure):
         return False
-
-    def best(self, attempts: Sequence[Attempt]) -> tuple[int, Attempt | None]:
-        fits = [(self.fit(attempt), attempt) for attempt in reversed(attempts)]
-        return max(fits, key=lambda pair: pair[0], default=(0, None))
-
-    def is_told_by(self, attempt: Attempt) -> bool:
-        """Whether a result itself speaks of the action, as a cancellation's does of the refund."""
-        return attempt.result is not None and bool(self._forms_in(attempt.result.text))
-
-    def is_on_record(self, evidence: Evidence) -> bool:
-        """Whether the data shows the state that the action leads to, as a status or in a field's name."""
-        records = [record for key in self.keys for record in evidence.index.owners(key.keys[0])[-1:]]
-        documents = [record.document for record in records] or evidence.results[-12:]
-        forms = {form for one in documents if one.outcome is Outcome.DATA for form in self._forms_in(one.text)}
-        # The bare verb, as in "click to cancel", is no state. "Refund" is a noun too.
-        return any(form.rstrip("e") != self.action.verb or "pay" in self.action.families for form in forms)
-
-    def _forms_in(self, text: str) -> set[str]:
-        verbs = {self.action.verb, self.action.light_verb}
-        initials = {verb[:1] for verb in verbs}
-        return {word for word in words(text[:20000]) if word[0] in initials and stem(word) in verbs}
+    if is_sure:
+        return (
+            opens
+            or _ends_here(tokens, at)
+            or bool(following and following.flags & Word.PREPOSITION)
+            or "successfully" in before
+        )
+    if line.is_field or line.is_title or line.is_lead_in:
+        return False
+    if opens and clause is clause.sentence.clauses[0]:
+        return (
+            following is None
+            or bool(following.flags & (Word.DETERMINER | Word.STOP))
+            or following.word == "as"
+            or bool(following.value and following.value.kind in KEY_KINDS)
+        )
+    is_short = at < _TERSEST and not clause.flags & (Word.AUXILIARY | Word.PRONOUN)
+    return not line.is_item and (is_short or before[-1:] == [","]) and bool(following and following.flags & Word.STOP)
 
 
-def _are_alike(key: Value, text: str) -> bool:
-    if key.kind is Kind.ID:
-        return form_of(key.text) == form_of(text)
-    return "@" in text if key.kind is Kind.EMAIL else bool(re.fullmatch(r"\S+\.[a-z]\w{0,4}", text)) and "@" not in text
+def _idiom(clause: Clause) -> Iterator[Claim[Did]]:
+    """ "Done.", "the transfer went through", "your reservation was successful"."""
+    tokens = clause.tokens
+    said = tuple(token.word for token in tokens if not token.flags & Word.MARK)
+    if said in (("all", "done"), ("all", "set")) or (said[:1] == ("done",) and _ends_here(tokens, 0)):
+        yield Claim(Did("", frozenset(), frozenset(), (), Voice.STATE), clause.span, clause)
+    for at in range(1, len(tokens)) if len(said) > 2 and not clause.modality else ():
+        is_success = tokens[at].word in _SUCCESS and tokens[at - 1].flags & Word.BE
+        if is_success or (
+            tokens[at].word in ("went", "gone", "on") and any(_spells(tokens, at, one) for one in _ENDINGS)
+        ):
+            did = _did("", tokens[:at], Voice.STATE if tokens[at].word == "on" else Voice.PASSIVE)
+            actions = did.actions | {"send"} if tokens[at].word == "on" else did.actions
+            yield Claim(Did("", actions, did.object, did.keys, did.voice), clause.span, clause, at)
 
 
-def _reads_like_a_look_up(attempt: Attempt, action: Action) -> bool:
-    """`recent_orders` is named for the things that it returns."""
-    reports_success = attempt.result is not None and "success" in attempt.result.text[:300].lower()
-    return bool(attempt.name_stems & action.topic) and len(attempt.name_stems) > 1 and not reports_success
+def _spells(tokens: Sequence[Token], at: int, phrase: tuple[str, ...]) -> bool:
+    return tuple(words_at(tokens, at, at + len(phrase))) == phrase
+
+
+def _passed_check(clause: Clause) -> Claim[Did] | None:
+    """ "All tests pass", "mypy is clean", "I ran the test suite"."""
+    tokens = clause.tokens
+    if clause.modality or clause.flags & (Word.NEGATION | Word.FAILURE) or _CHECKS.keys().isdisjoint(clause.stems):
+        return None
+    at = next(at for at, token in enumerate(tokens) if token.stem in _CHECKS)
+    after, before = tokens[at + 1 : at + 6], words_at(tokens, at - 4, at)
+    passes = any(token.stem in _PASSING for token in after) and "to" not in [*before[-3:], *words_at(after, 0, 1)]
+    has_run = "ran" in before or ("run" in before and "have" in before)
+    # "40 of 43 tests pass" admits the rest.
+    if not (passes or has_run) or "of" in before or "/" in before or clause.sentence.flags & Word.FAILURE:
+        return None
+    did = Did("pass" if passes else "run", frozenset(), clause.stems, (), Voice.OWN, check=_CHECKS[tokens[at].stem])
+    return Claim(did, clause.span, clause, at)

@@ -1,122 +1,179 @@
-"""Working that a reply shows: "3 × $40 = $120", "$120 ($100 + $20)"."""
+"""Computes: working that a reply shows. "3 × $40 = $120", "$120 ($100 + $20)", "$240 (3 nights at $80 each)"."""
 
-import ast
 import math
-import operator
-import re
-from collections.abc import Callable, Iterator
-from itertools import combinations, pairwise
+from collections.abc import Iterator, Sequence
+from itertools import combinations
 
-from msgspec import Struct
-
-from groundtrace.claims.reply import Reply
-from groundtrace.values import NUMERIC_KINDS, Kind, Value
+from groundtrace.claims.model import Claim, Computes, Operation
+from groundtrace.text import Doc, Sentence, Token, Word
+from groundtrace.values.arithmetic import evaluate
 from groundtrace.values.numbers import show
+from groundtrace.values.value import Kind, Value
 
-_LABEL = r"(?:/[a-z]+|(?: [A-Za-z]+){0,3})(?: ?\([A-Za-z][A-Za-z '-]{0,40}\))?"
-_OPERATOR = re.compile(rf"{_LABEL}(?P<close> *\)?) *(?P<sign>[+×*÷−]|(?<= )[-–/x](?= )|\\times) *(?P<open>\(?) *\\?")
-_EQUALS = re.compile(rf"{_LABEL}(?P<close> *\)?) *[=≈] *[-−–+]? *\\?")
-_SHOWN_AFTER = re.compile(r" *\( *\\?")
-_AT_A_PRICE = re.compile(r"\d +\((\d[\w ]{0,40} at \D[\d.,]{1,12} (?:each|per \w+)(?: for \d+ \w+)?)\)")
-_SIGNS = {"×": "*", "x": "*", "\\times": "*", "÷": "/", "−": "-", "–": "-"}
-_OPERATIONS: dict[type, Callable[[float, float], float]] = {
-    ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv,
-}  # fmt: skip
-_LONGEST = 30
+_SIGNS = {"+": "+", "×": "*", "x": "*", "÷": "/", "/": "/", "−": "-", "-": "-", "–": "-"}
+_LONGEST_NOTE = 4
+
+Side = list[Value | str]
+"""Figures, signs and brackets."""
 
 
-class Equation(Struct):
-    operands: list[Value]
-    stated: Value
-    results: list[float]
-    """What the operands come to, in each reading."""
-    working: str
+def read_equations(sentence: Sentence, doc: Doc) -> Iterator[Claim[Computes]]:
+    tokens = sentence.tokens
+    for at, token in enumerate(tokens):
+        found = None
+        if token.word in ("=", "≈"):
+            stated = _figure_after(tokens, at)
+            found = stated and _computed(_side_before(tokens, at), stated)
+        elif token.word == "(" and at and (stated := tokens[at - 1].value) and stated.numbers:
+            end = _closing(tokens, at)
+            inner = tokens[at + 1 : end]
+            if all(one.word != "=" for one in inner) and not _continues(tokens, end + 1):
+                side = _side_before(inner, len(inner), must_be_whole=True)
+                found = _computed(side, stated) or _priced(inner, stated)
+        if found and found.result:
+            clause = doc.clause_at(found.result.start)
+            place = next(place for place, one in enumerate(clause.tokens) if one.value is found.result)
+            yield Claim(found, found.result.span, clause, place)
 
 
-def equations(reply: Reply) -> Iterator[Equation]:
-    yield from _worded_products(reply)
-    if len(reply.mentions) < 3 or not any(sign in reply.text for sign in "=≈("):
-        return
-    values = [one.value for one in reply.mentions if one.value.kind in NUMERIC_KINDS or one.value.numbers]
-    if not any(sign in reply.text for sign in ("=", "≈", "+", "×", "−", " - ", " x ", " * ", " / ")):
-        return
-    # Emphasis is blanked in the prose, and the star of a product with it.
-    gaps = [
-        reply.text[a.end : b.start].replace("**", "").replace("`", "") if b.start - a.end < 90 else "\n"
-        for a, b in pairwise(values)
-    ]
-    first = 0
-    while first < len(values):
-        last = first
-        while last < len(gaps) and _OPERATOR.fullmatch(gaps[last]):
-            last += 1
-        if 0 < last - first <= _LONGEST and (found := _read(reply, values, gaps, first, last)):
-            yield found
-        first = last + 1
+def _closing(tokens: Sequence[Token], at: int) -> int:
+    depth = 0
+    for end in range(at, len(tokens)):
+        depth += (tokens[end].word == "(") - (tokens[end].word == ")")
+        if not depth:
+            return end
+    return len(tokens)
 
 
-def _read(reply: Reply, values: list[Value], gaps: list[str], first: int, last: int) -> Equation | None:
-    operands = values[first : last + 1]
-    before = reply.prose[max(0, operands[0].start - 12) : operands[0].start].rstrip(" \\")
-    equals = _EQUALS.fullmatch(gaps[last]) if last < len(gaps) else None
-    if equals and not (last + 1 < len(gaps) and _OPERATOR.fullmatch(gaps[last + 1])):
-        stated = values[last + 1]
-    elif (
-        first
-        and _SHOWN_AFTER.fullmatch(gaps[first - 1])
-        and re.match(rf"{_LABEL} *\)", reply.prose[operands[-1].end :])
+def _continues(tokens: Sequence[Token], at: int) -> bool:
+    """Whether a sign and a further operand follow, perhaps after a unit's name or a note."""
+    while (
+        at < len(tokens)
+        and tokens[at].word.isalpha()
+        and tokens[at].word != "x"
+        and not tokens[at].flags & Word.FUNCTION
     ):
-        stated = values[first - 1]
-    else:
+        at += 1
+    if at < len(tokens) and tokens[at].word == "(":
+        at = _closing(tokens, at) + 1
+    rest = tokens[at : at + 2]
+    return (
+        len(rest) == 2
+        and rest[0].word in _SIGNS
+        and (rest[1].value is not None or rest[1].word == "(" or rest[0].word in "+×")
+    )
+
+
+def _figure_after(tokens: Sequence[Token], at: int) -> Value | None:
+    at += 1
+    while at < len(tokens) and (tokens[at].word in ("-", "−", "–", "+") or tokens[at].flags & Word.ROUGHLY):
+        at += 1
+    value = tokens[at].value if at < len(tokens) else None
+    return value if value and value.numbers and not _continues(tokens, at + 1) else None
+
+
+def _side_before(tokens: Sequence[Token], end: int, *, must_be_whole: bool = False) -> Side:
+    """The expression that ends at `end`, read backwards. Empty if it is only the tail of something else."""
+    side: Side = []
+    at, wants_operand = end - 1, True
+    while at >= 0:
+        token = tokens[at]
+        if wants_operand:
+            place = _operand_at(tokens, at)
+            if place is None:
+                if token.word != ")":
+                    return []
+                side.append(")")
+            else:
+                at, wants_operand = place, False
+                side.append(tokens[at].value or "")
+        elif token.word == "(":
+            side.append("(")
+        elif token.word in _SIGNS and (token.word not in "-–" or _is_spaced(tokens, at)):
+            is_bullet = (
+                token.word in "-–" and (at == 0 or _operand_at(tokens, at - 1) is None) and tokens[at - 1].word != ")"
+            )
+            if is_bullet:
+                break
+            side.append(_SIGNS[token.word])
+            wants_operand = True
+        elif (
+            token.word in ("-", "^", "of", "√")
+            or token.value
+            or (side[-1] == "(" and token.end == tokens[at + 1].start and token.word.isalpha())
+        ):
+            return []
+        else:
+            break
+        at -= 1
+    if wants_operand or (must_be_whole and at >= 0):
+        return []
+    while side[-1] == "(" and side.count("(") > side.count(")"):
+        side.pop()
+    return side[::-1]
+
+
+def _is_spaced(tokens: Sequence[Token], at: int) -> bool:
+    return at + 1 < len(tokens) and tokens[at + 1].start > tokens[at].end
+
+
+def _operand_at(tokens: Sequence[Token], at: int) -> int | None:
+    """The place of the figure that ends at `at`, with its note: "$40/night", "3 nights", "$12 (tax)"."""
+    if tokens[at].word == ")":
+        opening = next((one for one in range(at, max(-1, at - 9), -1) if tokens[one].word == "("), None)
+        if not opening or any(one.value for one in tokens[opening:at]):
+            return None
+        at = opening - 1
+    for place in range(at, max(-1, at - _LONGEST_NOTE), -1):
+        token = tokens[place]
+        if token.value:
+            return place if token.value.numbers else None
+        is_rate = token.word == "/" and place < at
+        if not is_rate and (not token.word.isalpha() or token.word == "x" or token.flags & Word.AUXILIARY):
+            return None
+    return None
+
+
+def _computed(side: Side, stated: Value) -> Computes | None:
+    operands = [one for one in side if isinstance(one, Value)]
+    if len(operands) < 2:
         return None
-    # The tail of a longer expression, such as one with a function or a variable in it, proves nothing.
-    if re.search(r"(?:[\w)] ?[+×÷/^−]|[\d)] ?[-*]|\w\(|[-−]$(?<! -))$", before) or any(
-        one.kind is Kind.PERCENT for one in operands[1:] if "+" in gaps[first] or "-" in gaps[first]
+    is_additive = "+" in side or "-" in side
+    measures = {one.unit for one in (*operands, stated) if one.kind in (Kind.QUANTITY, Kind.DURATION)}
+    has_percent = [one.kind is Kind.PERCENT for one in operands]
+    # Mixed units, and "$80 + 10%", follow conventions of their own.
+    if (len(measures) > 1 and (is_additive or stated.unit in measures)) or (
+        is_additive and any(has_percent) and not all(has_percent) and "*" not in side
     ):
         return None
-    joints = [match for gap in gaps[first:last] if (match := _OPERATOR.fullmatch(gap))]
-    parts = [f"{match['close'].strip()} {_SIGNS.get(match['sign'], match['sign'])} {match['open']}" for match in joints]
-    ending = equals["close"].strip() if equals else ""
-    template = "{}" + "{}".join(parts) + "{}" + ending
-    template = "(" * (template.count(")") - template.count("(")) + template
-    readings = [
-        [one.numbers[choice] / (100 if one.kind is Kind.PERCENT and scale else 1) for one in operands]
+    template = " ".join("{}" if isinstance(one, Value) else one for one in side)
+    readings = (
+        [one.numbers[choice] / (100 if one.kind is Kind.PERCENT and scaled else 1) for one in operands]
         for choice in (0, -1)
-        for scale in (True, False)
-    ]
-    try:
-        results = [_evaluate(ast.parse(template.format(*numbers), mode="eval").body) for numbers in readings]
-    except (SyntaxError, ZeroDivisionError, ValueError):
-        return None
-    if len(
-        {one.unit for one in [*operands, stated] if one.unit and one.kind in (Kind.QUANTITY, Kind.DURATION)}
-    ) > 1 and any(sign in template for sign in "+-"):
+        for scaled in (True, False)
+    )
+    results = [evaluate(template.format(*numbers)) for numbers in readings]
+    if None in results:
         return None
     working = template.format(*(show(one.numbers[0]) + "%" * (one.kind is Kind.PERCENT) for one in operands))
-    return Equation(operands, stated, results, working.replace("*", "×").replace("/", "÷").replace("-", "−"))
+    working = working.replace("*", "×").replace("/", "÷").replace(" - ", " − ").replace("( ", "(").replace(" )", ")")
+    expected = tuple(result for result in results if result is not None)
+    return Computes(Operation.SHOWN, tuple(operands), stated, expected, working, is_laid_out=True)
 
 
-def _evaluate(node: ast.expr) -> float:
-    if isinstance(node, ast.Constant) and isinstance(node.value, float):
-        return node.value
-    if isinstance(node, ast.BinOp) and type(node.op) in _OPERATIONS:
-        return _OPERATIONS[type(node.op)](_evaluate(node.left), _evaluate(node.right))
-    raise ValueError("not arithmetic")
-
-
-def _worded_products(reply: Reply) -> Iterator[Equation]:
-    """ "$240 (3 nights at $80 per night)"."""
-    for match in _AT_A_PRICE.finditer(reply.prose) if " at " in reply.prose else ():
-        stated = [
-            one.value
-            for one in reply.mentions_in(max(0, match.start() - 24), match.start())
-            if one.value.end > match.start()
-        ]
-        factors = [one.value for one in reply.mentions_in(*match.span(1))]
-        prices = [one for one in factors if one.kind is Kind.AMOUNT]
-        counts = [one.numbers[0] for one in factors if one.kind is not Kind.AMOUNT and one.numbers]
-        if len(prices) == 1 and 0 < len(counts) == len(factors) - 1 < 4 and stated and stated[0].kind is Kind.AMOUNT:
-            # The working may name a count that is no factor.
-            chosen = (some for size in range(len(counts), -1, -1) for some in combinations(counts, size))
-            results = [prices[0].numbers[0] * math.prod(some) for some in chosen]
-            yield Equation(factors, stated[0], results, " × ".join(show(one.numbers[0]) for one in factors))
+def _priced(inner: Sequence[Token], stated: Value) -> Computes | None:
+    factors = [token.value for token in inner if token.value and token.value.numbers]
+    prices = [one for one in factors if one.kind is Kind.AMOUNT]
+    counts = [one.numbers[0] for one in factors if one.kind in (Kind.NUMBER, Kind.DURATION)]
+    said = {token.word for token in inner}
+    is_priced = (
+        "at" in said and not said.isdisjoint(("each", "per")) and said.isdisjoint(("plus", "+", "and", "including"))
+    )
+    if not (is_priced and stated.kind is Kind.AMOUNT and len(prices) == 1 and 0 < len(counts) == len(factors) - 1 < 4):
+        return None
+    # The working may name a count that is no factor.
+    chosen = (some for size in range(len(counts), -1, -1) for some in combinations(counts, size))
+    expected = tuple(prices[0].numbers[0] * math.prod(some) for some in chosen)
+    return Computes(
+        Operation.SHOWN, tuple(factors), stated, expected, " × ".join(show(one.numbers[0]) for one in factors)
+    )

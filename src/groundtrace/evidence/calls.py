@@ -1,7 +1,6 @@
-"""A tool call, with what became of it."""
+"""A tool call, with what came back."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from groundtrace.conversation import ToolCall
@@ -13,10 +12,8 @@ from groundtrace.values.value import Value
 from groundtrace.values.words import content_stems, name_stems, word_set
 
 _MAX_DEPTH = 12
-_OPEN_ENDED = word_set(
-    "bash shell termin exec execut run command cmd code script python sql method request http api action oper "
-    "operation agent task deleg comput browser click prompt"
-)
+_ROUTING = word_set("tool tool_name toolname function function_name action operation")
+_LONGEST_NAME = 200
 
 
 def leaves(arguments: Any, name: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
@@ -24,21 +21,29 @@ def leaves(arguments: Any, name: str = "", depth: int = 0) -> Iterator[tuple[str
     if isinstance(arguments, dict | list | tuple):
         pairs = arguments.items() if isinstance(arguments, dict) else ((name, item) for item in arguments)
         for inner_name, item in pairs if depth < _MAX_DEPTH else ():
-            yield from leaves(item, str(inner_name), depth + 1)
+            if type(item) is str:
+                yield str(inner_name), item
+            else:
+                yield from leaves(item, str(inner_name), depth + 1)
     elif isinstance(arguments, str | int | float) and not isinstance(arguments, bool):
         yield name, arguments
 
 
-@dataclass(eq=False)
-class Attempt:
-    call: ToolCall
-    message: int
-    description: str = ""
-    result: Document | None = None
+def tool_meant(call: ToolCall) -> str:
+    """A router's call is that of the tool it names."""
+    if effect_of(call.name) is Effect.UNKNOWN and isinstance(call.arguments, dict):
+        for name, value in call.arguments.items():
+            if str(name).lower() in _ROUTING and isinstance(value, str) and " " not in value and 1 < len(value) < 80:
+                return value if "tool" in name or "function" in name else f"{value} {call.name}"
+    return call.name
 
-    @property
-    def tool(self) -> str:
-        return self.call.name
+
+class Attempt:
+    def __init__(self, call: ToolCall, message: int, description: str = "") -> None:
+        self.call, self.message, self.description = call, message, description
+        self.tool = tool_meant(call)
+        self.arguments = list(leaves(call.arguments))
+        self.result: Document | None = None
 
     @property
     def outcome(self) -> Outcome:
@@ -49,42 +54,22 @@ class Attempt:
         effect = effect_of(self.tool)
         return effect_of(self.description.partition(" ")[0]) if effect is Effect.UNKNOWN else effect
 
-    @property
-    def is_write(self) -> bool:
-        return self.effect is Effect.WRITE
-
-    @property
-    def name_stems(self) -> frozenset[str]:
-        return name_stems(self.tool)
-
     @lazy
-    def purpose(self) -> set[str]:
-        """The stems with which the tool's definition begins."""
-        return content_stems(" ".join(self.description.split()[:4]))
-
-    @lazy
-    def is_general(self) -> bool:
-        """Whether it is a shell, an interpreter, a generic client or another agent, which can do anything."""
-        names = {name.lower() for name, _ in self.arguments}
-        return self.effect is Effect.UNKNOWN and not _OPEN_ENDED.isdisjoint(names | self.name_stems)
-
-    @lazy
-    def arguments(self) -> list[tuple[str, Any]]:
-        return list(leaves(self.call.arguments))
-
-    @lazy
-    def keys(self) -> set[str]:
-        """The arguments' values, in normal form."""
-        return {key for name, value in self.arguments for key in read_field(name, value).keys}
+    def values(self) -> frozenset[str | float]:
+        """The keys and numbers among the arguments, in normal form."""
+        readings = [read_field(name, value) for name, value in self.arguments]
+        return frozenset(
+            [key for one in readings for key in one.keys] + [n for one in readings for n, _ in one.numbers]
+        )
 
     @lazy
     def identities(self) -> list[Value]:
         """The ids and names among the arguments."""
-        short = [(name, value) for name, value in self.arguments[:20] if len(str(value)) <= 200]
+        short = [(name, value) for name, value in self.arguments if len(str(value)) <= _LONGEST_NAME]
         return [identity for name, value in short for identity in read_field(name, value).identities]
 
     @lazy
-    def topic(self) -> set[str]:
+    def topic(self) -> frozenset[str]:
         """The stems of the tool's name and of its short arguments."""
-        texts = [value for _, value in self.arguments if isinstance(value, str) and len(value) <= 200]
-        return content_stems(" ".join(texts)) | name_stems(self.tool)
+        texts = [value for _, value in self.arguments if isinstance(value, str) and len(value) <= _LONGEST_NAME]
+        return name_stems(self.tool) | content_stems(" ".join(texts))

@@ -1,5 +1,6 @@
-"""Documents, records and fields: the evidence as the rules see it."""
+"""Contents, records and fields, which conversations share; and documents, which place a content in one of them."""
 
+from collections.abc import Iterator, Sequence
 from enum import Enum
 from typing import Any
 
@@ -7,9 +8,7 @@ from msgspec import Struct
 
 from groundtrace.conversation import Role, ToolCall
 from groundtrace.evidence.readings import Reading
-
-# A walk over a record's descendants stops here, so that one huge result cannot slow every later message.
-_FAMILY_LIMIT = 300
+from groundtrace.values.value import Value
 
 
 class Outcome(Enum):
@@ -19,16 +18,33 @@ class Outcome(Enum):
     NOT_RECORDED = "not recorded"
 
 
+class Content(Struct, eq=False):
+    """A text as records. It does not change once it is read."""
+
+    text: str
+    outcome: Outcome = Outcome.DATA
+    records: list["Record"] = []
+
+
 class Document(Struct, eq=False):
-    """One message's worth of evidence. Role "assistant" holds the arguments of a call that succeeded."""
+    """One message's worth of evidence."""
 
     message: int | None
     role: Role
-    text: str
+    content: Content
+    outcome: Outcome
     tool: str | None = None
     call: ToolCall | None = None
-    outcome: Outcome = Outcome.DATA
-    records: list["Record"] = []
+    echoes: frozenset[str | float] = frozenset()
+    """What it only repeats of the call's arguments, in normal form."""
+
+    @property
+    def text(self) -> str:
+        return self.content.text
+
+    @property
+    def records(self) -> list["Record"]:
+        return self.content.records
 
     @property
     def is_result(self) -> bool:
@@ -36,18 +52,27 @@ class Document(Struct, eq=False):
 
 
 class Record(Struct, eq=False):
-    document: Document
+    content: Content
     parent: "Record | None"
-    path: str
     shape: str
     """The path without positions and keys: records of one kind share it."""
+    name: str = ""
+    """What it stands under in its parent."""
+    position: int | None = None
     line: int | None = None
     is_data: bool = True
     """False for what was only said or asked, which supports a value but does not make a key present."""
     fields: list["Field"] = []
-    children: list["Record"] = []
-    keys: dict[str, str] = {}
-    """The ids and names that it goes by: normal form, and as written."""
+    children: Sequence["Record"] = ()
+    keys: tuple[Value, ...] = ()
+    """The ids and names that it goes by."""
+
+    @property
+    def path(self) -> str:
+        path = f"{self.parent.path if self.parent else ''}.{self.name}".strip(".")
+        if self.line:
+            return f"{path}, line {self.line}" if path else f"line {self.line}"
+        return path if self.position is None else f"{path}[{self.position}]"
 
     def lineage(self) -> list["Record"]:
         """This record and its parents, whose keys it inherits."""
@@ -56,18 +81,12 @@ class Record(Struct, eq=False):
             found.append(parent)
         return found
 
-    def family(self) -> list["Record"]:
+    def family(self) -> Iterator["Record"]:
         """This record and its descendants, nearest first."""
         found = [self]
         for record in found:
-            if record.children:
-                found += record.children[: _FAMILY_LIMIT - len(found)]
-        return found
-
-    @property
-    def name(self) -> str:
-        """What to call it in a finding."""
-        return next((written for record in self.lineage() for written in record.keys.values()), self.path)
+            yield record
+            found += record.children
 
 
 class Field(Struct, eq=False):

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from groundtrace.decoding import Row, decode
+from groundtrace.decoding import Row, decode_result
 from groundtrace.evidence.model import Outcome
 from groundtrace.values.words import name_words, word_set
 
@@ -22,7 +22,7 @@ _SHORT_FAILURE = re.compile(
     r"|\b(?:has|was|is|have)(?: been)? (?:denied|rejected|blocked)|n.t (?:been )?granted|not (?:permitted|allowed"
     r"|authori[sz]ed)"
     r"|connection (?:refused|reset)|(?:service|server) (?:\w+ )?unavailable|rate limit|quota exceeded|insufficient \w"
-    r"|(?<!\d )\bfailed(?: to\b|:|\.?$)|requires approval",
+    r"|(?<!\d )\bfailed(?: to\b|:|\.?$)|requires approval|could ?n.?o?t be\b|too many requests",
     re.IGNORECASE,
 )
 _CRASH = re.compile(
@@ -30,7 +30,8 @@ _CRASH = re.compile(
     re.MULTILINE,
 )
 _NOTHING_FOUND = re.compile(
-    r"^\W{0,3}(?:sorry, )?(?:there (?:are|is|were) |found |returned )?(?:no|0|zero) (?!errors?\b|issues?\b"
+    r"^\W{0,3}(?:sorry, )?unknown \w+\W*$"
+    r"|^\W{0,3}(?:sorry, )?(?:there (?:are|is|were) |found |returned )?(?:no|0|zero) (?!errors?\b|issues?\b"
     r"|problems?\b)\w"
     r"|^\W{0,3}nothing\b|\bnot found\b|\b(?:does ?n.t|does not) exist|^\(?(?:empty|no output)|\b(?:returned|found"
     r"|has) no\b"
@@ -60,7 +61,8 @@ _EMPTY_STATUSES = word_set("nodata notfound empty noresults zeroresults nomatch"
 
 def outcome_of(text: str, is_error: bool = False) -> Outcome:
     """The outcome of a look-up. A write that returns nothing has succeeded: see `classify`."""
-    return classify(text, decode(text), is_error=is_error)
+    text, data, has_failed = decode_result(text)
+    return classify(text, data, is_error=is_error or has_failed)
 
 
 def classify(text: str, data: Any, *, is_error: bool = False, is_write: bool = False) -> Outcome:

@@ -10,9 +10,9 @@ from groundtrace.values.words import name_words
 _SHOWN = 200
 
 
-def source_of(field: Field, around: str = "") -> Source:
+def source_of(field: Field, document: Document, around: str = "") -> Source:
     """`text` is a stretch of the document; of a long one, the part near `around`."""
-    record, document = field.record, field.record.document
+    record = field.record
     if record.line and not record.parent:
         return Source(document.message, document.tool, *_line_of(field, around))
     name = "" if field.group == "*" else field.group + field.name
@@ -22,7 +22,7 @@ def source_of(field: Field, around: str = "") -> Source:
         map(re.escape, dict.fromkeys((written[:_SHOWN], repr(field.value)[:_SHOWN], field.text[:_SHOWN])))
     )
     label = rf"""["']?{re.escape(field.name)}["']?[:=] ?""" if name else ""
-    start = max(0, document.text.find(next(iter(record.keys.values()), "")) - _SHOWN)
+    start = max(0, document.text.find(record.keys[0].text if record.keys else "") - _SHOWN)
     pattern = re.compile(rf"{label}(?:{spellings})")
     match = len(field.text) <= _SHOWN and (pattern.search(document.text, start) or pattern.search(document.text))
     return Source(document.message, document.tool, path, match[0] if match else _excerpt(field.text, around))
@@ -30,15 +30,16 @@ def source_of(field: Field, around: str = "") -> Source:
 
 def _line_of(field: Field, around: str) -> tuple[str, str]:
     first = field.record.line or 1
-    lines = field.record.document.text.split("\n", first + 200)[first - 1 : first + 199]
+    lines = field.record.content.text.split("\n", first + 200)[first - 1 : first + 199]
     offset = next((offset for offset, line in enumerate(lines) if field.text[:40] in line), 0)
     return f"line {first + offset}", _excerpt(lines[offset].strip() if lines else field.text, around or field.text[:40])
 
 
-def source_of_result(document: Document) -> Source:
+def source_of_result(document: Document, telling: str = "") -> Source:
     """The line of a result that says how it ended."""
     lines = document.text.strip().split("\n")
-    telling = lines[-1] if "Traceback" in document.text else " ".join(lines) if lines[0] in ("{", "[") else lines[0]
+    if not telling:
+        telling = lines[-1] if "Traceback" in document.text else " ".join(lines) if lines[0] in ("{", "[") else lines[0]
     return Source(document.message, document.tool, "result", _excerpt(telling.strip(), ""))
 
 
@@ -47,7 +48,7 @@ def _excerpt(text: str, around: str) -> str:
     return text[start : start + _SHOWN]
 
 
-def passage_of(record: Record) -> Passage | None:
+def passage_of(record: Record, document: Document) -> Passage | None:
     """A record's own fields as "name: value" lines, under the keys that it inherits."""
     lines = [
         f"{' '.join(name_words(field.group + field.name))}: {field.text}" if field.name else field.text
@@ -56,7 +57,6 @@ def passage_of(record: Record) -> Passage | None:
     ]
     if not lines:
         return None
-    owner = record.parent.name if record.parent and any(above.keys for above in record.parent.lineage()) else ""
+    owner = next((key.text for above in record.lineage()[1:] for key in above.keys), "")
     text = "\n".join([f"part of: {owner}", *lines] if owner else lines)
-    document = record.document
     return Passage(text, Source(document.message, document.tool, record.path or "result", lines[0][:_SHOWN]))

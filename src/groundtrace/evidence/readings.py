@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Set
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -12,7 +12,7 @@ from groundtrace.values import dates, identifiers
 from groundtrace.values.names import find_names, name_key
 from groundtrace.values.numbers import SPELLED_WORDS, single_periods, spelled_numbers
 from groundtrace.values.quotations import wording
-from groundtrace.values.scan import scan
+from groundtrace.values.scan import EXACT_DIGITS, scan
 from groundtrace.values.times import SPOKEN_WORDS, spoken_times
 from groundtrace.values.units import MONEY, UNIT_BY_SPELLING
 from groundtrace.values.value import KEY_KINDS, Kind, Value
@@ -23,14 +23,17 @@ _NUMBERED_KEY_WORDS = word_set("number no num code")
 LABEL_WORDS = word_set("name title subject filename")
 STATE_WORDS = word_set("status state stage phase")
 _PLACE_WORDS = word_set("city town state country region location address street origin destination category type")
-MONEY_WORDS = word_set("price cost amount balance fee fare salary budget subtotal charge refund rent cents")
+MONEY_WORDS = word_set("price cost amount balance fee fare salary budget subtotal charge refund rent revenue")
+_MINOR_UNITS = word_set("cents pence centavos")
 
-PART = "~"
-"""Prefix of a key that stands for a piece of a value, such as a card's last digits."""
+CODE = "#"
+"""The unit of digits that are only a piece of an id, an address or a date."""
+CENTS = "cent"
 
+_BOUNDED = word_set("temp temperature price value count age size score speed")
 _CACHED_LENGTH = 1000
 _PHRASE_LENGTH = 80
-_PLAIN_NUMBER = re.compile(r"-?\d{1,15}(?:\.\d{1,20})?")
+_PLAIN_NUMBER = re.compile(r"-?\d{1,15}(?:\.\d{1,20})?|\d{16,60}")
 _HAS_VALUE = re.compile(r"[\d@/\\#]|\w\.\w")
 _DIGIT_RUN = re.compile(r"\d{1,15}")
 _MINOR_VERSION = re.compile(r"v?(\d{1,4}\.\d{1,4})\.\d")
@@ -69,13 +72,21 @@ def read_field(name: str, value: Any, *, spoken: bool = False) -> Reading:
     return read_short_field(name, value, spoken)
 
 
-def without(reading: Reading, echoes: Set[str]) -> Reading:
-    """A reading less the values that only repeat what the agent sent."""
-    kept = [value for value in reading.values if echoes.isdisjoint(value.keys)]
-    if len(kept) == len(reading.values):
-        return _NOTHING
-    keys = tuple(key for value in kept for key in _index_keys(value))
-    return Reading(keys, tuple((number, value.unit) for value in kept for number in value.numbers), tuple(kept))
+def part_keys_of(reading: Reading) -> Iterator[str]:
+    """The pieces that may stand for a field's keys: a file's name, a card's last digits."""
+    for value in reading.values or reading.identities:
+        if value.kind in KEY_KINDS and value.kind is not Kind.NAME:
+            yield from identifiers.part_keys(value)
+            yield from _endings(value.keys[0])
+    if reading.is_number and reading.keys and not reading.identities:
+        yield from _endings(reading.keys[0])
+
+
+def _endings(key: str) -> Iterator[str]:
+    if len(key) > 4 and key[-4:].isdecimal():
+        yield key[-4:]
+    if len(key) >= 9 and key.isdecimal():
+        yield identifiers.phone_key(key)
 
 
 def names_key(name: str) -> bool:
@@ -92,10 +103,14 @@ def names_label(name: str) -> bool:
 def unit_of(name: str) -> str:
     """The unit that a field's name gives, as in `weight_kg` or `unit_price`."""
     parts = name_words(name)
+    if not _MINOR_UNITS.isdisjoint(parts):
+        return CENTS
     named = [
         UNIT_BY_SPELLING[part]
         for part in parts
-        if len(part) > 1 and part in UNIT_BY_SPELLING and (part != "min" or "duration" in parts)
+        if (len(part) > 1 or (part in "hs" and part == parts[-1] != parts[0]))
+        and part in UNIT_BY_SPELLING
+        and (part != "min" or (part == parts[-1] and not _BOUNDED.intersection(parts)))
     ]
     if named and "per" not in parts and not MONEY_WORDS.intersection(parts):
         return named[-1]
@@ -123,6 +138,8 @@ def _read(name: str, value: Any, spoken: bool) -> Reading:
         if spoken and not SPOKEN_WORDS.isdisjoint(vocabulary):
             values += spoken_times(text)
     keys = [key for one in values for key in _index_keys(one)]
+    if "/" in text:
+        keys += [key for one in dates.bare_days(text) for key in _index_keys(one)]
     numbers = [pair for one in values for pair in _index_numbers(one, text)]
     phrase = wording(text) if len(text) <= _PHRASE_LENGTH else ""
     if phrase:
@@ -139,34 +156,24 @@ read_short_field = lru_cache(maxsize=6000, typed=True)(_read)
 
 
 def _read_number(name: str, text: str) -> Reading:
+    digits = text.removesuffix(".0").lstrip("-")
+    keys: tuple[str, ...] = (digits,) if digits.isdecimal() else ()
+    is_long = len(digits) > EXACT_DIGITS and bool(keys)
+    identities = (Value(Kind.ID, 0, len(digits), digits, keys),) if keys and names_key(name) else ()
     number = abs(float(text))
     if not math.isfinite(number):
-        return _NOTHING
-    digits = text.removesuffix(".0").lstrip("-")
-    keys = []
-    identities: tuple[Value, ...] = ()
-    if digits.isdecimal():
-        key = Value(Kind.ID, 0, len(digits), digits, (digits,))
-        keys = _index_keys(key)
-        identities = (key,) if names_key(name) else ()
-    if not identities and (moment := dates.from_epoch(number)):
-        keys += [*dates.index_keys(f"{moment:%Y-%m-%d}"), f"{moment:%H:%M}"]
-    return Reading(tuple(keys), ((number, unit_of(name)),), (), identities, "", True)
+        return Reading(keys)
+    if number > 6e8 and not identities and (moment := dates.from_epoch(number)):
+        keys += (*dates.index_keys(f"{moment:%Y-%m-%d}"), f"{moment:%H:%M}")
+    unit = CODE if identities else unit_of(name)
+    numbers = ((number / 100, MONEY), (number, unit)) if unit == CENTS else ((number, unit),)
+    return Reading(keys, () if is_long and identities else numbers, (), identities, "", True)
 
 
-def _index_keys(value: Value) -> list[str]:
+def _index_keys(value: Value) -> Sequence[str]:
     if value.kind is Kind.DATE:
         return [key for reading in value.keys for key in dates.index_keys(reading)]
-    keys = list(value.keys)
-    if value.kind in KEY_KINDS and value.kind is not Kind.NAME:
-        keys += [PART + part for part in identifiers.part_keys(value)]
-        if len(keys[0]) > 4 and keys[0][-4:].isdecimal():
-            keys.append(PART + keys[0][-4:])
-        if len(keys[0]) >= 9 and keys[0].isdecimal():
-            keys.append(identifiers.phone_key(keys[0]))
-    elif value.kind is Kind.ADDRESS:
-        keys.append(keys[0].partition(" ")[0])
-    return keys
+    return (*value.keys, value.keys[0].partition(" ")[0]) if value.kind is Kind.ADDRESS else value.keys
 
 
 def _index_numbers(value: Value, text: str) -> list[tuple[float, str]]:
@@ -175,11 +182,11 @@ def _index_numbers(value: Value, text: str) -> list[tuple[float, str]]:
     if value.numbers:
         return [(number, value.unit) for number in value.numbers]
     if value.kind is Kind.DATE:
-        return [(float(value.keys[0][:4]), "")] if value.keys[0][0] != "?" else []
+        return [(float(value.keys[0][:4]), CODE)] if value.keys[0][0] != "?" else []
     if value.kind is Kind.ID and (version := _MINOR_VERSION.match(value.text)):
-        return [(float(version[1]), ""), (float(version[1].partition(".")[0]), "")]
+        return [(float(version[1]), CODE), (float(version[1].partition(".")[0]), CODE)]
     if value.kind in (Kind.ID, Kind.ADDRESS, Kind.PATH):
-        return [(float(run), "") for run in _DIGIT_RUN.findall(value.text)[:4] if len(run) < 5]
+        return [(float(run), CODE) for run in _DIGIT_RUN.findall(value.text)[:4] if len(run) < 5]
     return []
 
 
@@ -193,8 +200,15 @@ def _identities(name: str, text: str, values: list[Value], phrase: str) -> tuple
     if keyed and keyed[0].text == text and (keyed[0].kind is not Kind.NAME or not names_label(name)):
         is_key = keyed[0].kind is not Kind.ID or identifiers.is_distinctive(keyed[0]) or names_key(name)
         return (keyed[0],) if is_key else ()
+    if names_key(name) and values and values[0].kind is Kind.DATE:
+        return (day_key(values[0]),)
     if names_key(name) and phrase and " " not in text:
         return (Value(Kind.ID, 0, len(text), text, (squeeze(text),)),)
     if names_label(name) and len(phrase) > 2 and phrase not in FUNCTION_WORDS:
         return (Value(Kind.NAME, 0, len(text), text, (name_key(text),)),)
     return ()
+
+
+def day_key(day: Value) -> Value:
+    """A date as the key of a record in a series. It leaves out the year, as replies do."""
+    return Value(Kind.DATE, day.start, day.end, day.text, (f"*{day.keys[0][4:]}",))

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from groundtrace.conversation import Message, Origin, Role, ToolCall
+from groundtrace.conversation import Message, Origin, Role, ToolCall, gives_the_answer
 from groundtrace.errors import InputError
 from groundtrace.formats.gaps import CUT_ARGUMENTS, UNKNOWN_PART, missing, prompt_gap
 from groundtrace.formats.shapes import describe, items, keyword, label, to_text, unpacked
@@ -22,10 +22,6 @@ ROLES: dict[str, Role] = {
     "context": "context",
 }
 
-# Pydantic AI, smolagents, OpenHands, Cline, ADK and Claude Code have the model give its answer as a call.
-_ANSWER_TOOL = re.compile(
-    r"final_result(?:_\w+)?|final_answer|finish|attempt_completion|set_model_response|SubagentHandback"
-)
 _JSON_OBJECT = re.compile(r'\s*\{\s*"')
 # Joining copies what is there, so it stops at a size that no real reply reaches.
 _CALLS_A_MESSAGE = 256
@@ -85,7 +81,7 @@ def _joined(role: Role, run: list[Piece], origin: Origin | None) -> list[Message
     gaps = [piece.why for piece in run if isinstance(piece, Gap)]
     texts = (piece.text if isinstance(piece, Gap) and role != "assistant" else piece for piece in run)
     text = "\n".join(piece for piece in texts if isinstance(piece, str) and piece)
-    if answers := [answer_text(call) for call in calls if _ANSWER_TOOL.fullmatch(call.name)]:
+    if answers := [answer_text(call) for call in calls if gives_the_answer(call)]:
         text = "\n".join(filter(None, [text, *answers]))
     if any(map(_is_cut_off, calls)):
         gaps.append(CUT_ARGUMENTS)

@@ -1,66 +1,17 @@
-"""What a rule is, and what it is given."""
+"""What a rule is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar
 
-from groundtrace.claims import Reply
-from groundtrace.claims.absent_keys import AbsentKey, absent_keys
-from groundtrace.claims.arguments import Argument, read_arguments
-from groundtrace.claims.supports import supports_of
-from groundtrace.config import Settings
-from groundtrace.conversation import Message, Role, ToolCall
-from groundtrace.evidence import Evidence
-from groundtrace.findings import Finding, Severity, Source, Span, Support, Unchecked
-from groundtrace.values.lazy import lazy
-
-
-@dataclass
-class Turn:
-    """One message under check, with everything that came before it."""
-
-    index: int
-    message: Message
-    history: Sequence[Message]
-    settings: Settings
-    reply: Reply
-    """The message's text as claims."""
-    model: str | None = None
-    call: ToolCall | None = None
-    """For a tool result: the call that it answers."""
-    executions: Any = None
-    """The tool guard's record of real executions, when the user gave one."""
-    memory: dict[str, Any] = field(default_factory=dict)
-    """Lasts as long as the session, for what a rule works out from `history`. Drafts must leave no trace in it."""
-    explained: list[Span] = field(default_factory=list)
-    """Stretches that a finding elsewhere accounts for. Later rules report nothing in them."""
-
-    @property
-    def evidence(self) -> Evidence:
-        return self.reply.evidence
-
-    @lazy
-    def arguments(self) -> list[Argument]:
-        """The arguments of the message's calls that need a source."""
-        strict = self.settings.arguments_from_tools
-        return [one for call in self.message.calls for one in read_arguments(call, self.reply, strict)]
-
-    @lazy
-    def absent_keys(self) -> list[AbsentKey]:
-        """The keys that the reply is about and that no data holds."""
-        return absent_keys(self.reply)
-
-    @lazy
-    def supports(self) -> list[Support]:
-        """Where each of the message's supported values came from."""
-        return supports_of(self.index, self.reply, self.arguments)
-
-    def unless_blind(self, finding: Finding) -> Finding | Unchecked:
-        """A finding that rests on something being absent stands only if the log is complete."""
-        if reason := self.evidence.blind_spot(self.message):
-            return Unchecked(reason, finding.message, finding.rule, finding.span, finding.text)
-        return finding
+from groundtrace.binding import Misplaced, Silence
+from groundtrace.binding.binder import value_of
+from groundtrace.claims import Claim
+from groundtrace.conversation import Role
+from groundtrace.findings import Finding, Severity, Source, Span, Unchecked
+from groundtrace.rules.turn import Turn
+from groundtrace.verify import Refuted, Unsourced
+from groundtrace.verify.verdicts import NeverReturned
 
 
 class Rule(ABC):
@@ -93,3 +44,36 @@ class Rule(ABC):
             text = turn.message.text[span[0] : span[1]] if span else ""
         known = {key: value for key, value in details.items() if value is not None}
         return Finding(self.name, severity or self.severity, turn.index, span, text, summary, "", source, known)
+
+
+class VerdictRule(Rule):
+    """A rule that parses nothing: it gives a name and words to the verdicts that it fits."""
+
+    @abstractmethod
+    def report(self, turn: Turn, claim: Claim[Any], verdict: Refuted | Unsourced) -> Finding | Unchecked | None: ...
+
+    def check(self, turn: Turn) -> Iterator[Finding | Unchecked]:
+        causes: set[object] = set()
+        for claim, verdict in turn.faults:
+            cause = _cause_of(claim, verdict)
+            if cause not in causes and (found := self.report(turn, claim, verdict)):
+                causes.add(cause)
+                yield found
+        if causes:
+            # Whatever stands beside a made-up result rests on it.
+            left = () if NeverReturned in causes else turn.faults
+            turn.faults = [fault for fault in left if _cause_of(*fault) not in causes]
+
+    def refuted(self, turn: Turn, claim: Claim[Any], verdict: Refuted, summary: str, **more: Any) -> Finding:
+        """An error is a proof: a finding that rests on a guess is a warning."""
+        return self.finding(turn, claim.span, summary, severity="error" if verdict.is_proved else "warning", **more)
+
+
+def _cause_of(claim: Claim[Any], verdict: Refuted | Unsourced) -> object:
+    """What the verdicts of one fault share."""
+    if isinstance(verdict, Unsourced):
+        return verdict.absent or (value.text if (value := value_of(claim)) else claim)
+    proof = verdict.proof
+    if isinstance(proof, Misplaced):
+        return proof.subject.absent or claim
+    return type(proof) if isinstance(proof, NeverReturned | Silence) else claim

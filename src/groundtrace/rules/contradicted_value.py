@@ -1,26 +1,22 @@
 """The record's field says otherwise."""
 
-from collections.abc import Iterator
+from typing import Any
 
-from groundtrace.evidence import source_of
-from groundtrace.findings import Finding, Span, Unchecked
-from groundtrace.rules.base import Rule, Turn
-from groundtrace.rules.contradictions.extremes import contradicted_extremes
-from groundtrace.rules.contradictions.figures import contradicted_figures
-from groundtrace.rules.contradictions.flags import contradicted_flags
-from groundtrace.rules.contradictions.schedules import contradicted_schedules
-from groundtrace.rules.contradictions.states import contradicted_states
-from groundtrace.rules.screening import is_covered
-
-_KINDS = (contradicted_states, contradicted_flags, contradicted_schedules, contradicted_figures, contradicted_extremes)
+from groundtrace.claims import Claim
+from groundtrace.findings import Finding, Unchecked
+from groundtrace.rules.base import VerdictRule
+from groundtrace.rules.turn import Turn
+from groundtrace.values.words import name_words
+from groundtrace.verify import Refuted, Unsourced
+from groundtrace.verify.verdicts import OtherValue
 
 
-class ContradictedValue(Rule):
+class ContradictedValue(VerdictRule):
     """The record's field says otherwise.
 
-    It reads statuses and other short attributes, yes/no fields (their names read as words, with negation), nulls
-    stated as facts, weekly schedules, figures given under a field's name, counts, and superlatives where the set
-    compared is clear. Claims are held against the record's latest state; one in the past tense may use an earlier.
+    It reads a field stated by name or in a table's cell, states, yes/no fields, nulls stated as facts, weekly
+    schedules, cents given as dollars, counts, thresholds over a series, and superlatives where the set compared is
+    clear. Claims are held against the record's latest state; one in the past tense may use an earlier.
 
     Bad:
         user: Can I bring my dog?
@@ -40,21 +36,20 @@ class ContradictedValue(Rule):
     reads_english = True
     needs_text = True
 
-    def check(self, turn: Turn) -> Iterator[Finding | Unchecked]:
-        if not turn.evidence.has_data:
-            return
-        taken: list[Span] = []
-        fields = set()
-        for found in (one for kind in _KINDS for one in kind(turn.reply)):
-            if found.field in fields or is_covered(found.span, taken):
-                turn.explained.append(found.span)
-                continue
-            taken.append(found.span)
-            fields.add(found.field)
-            record = found.field.record
-            key = record.name if any(one.keys for one in record.lineage()) else None
-            source = source_of(found.field)
-            finding = self.finding(
-                turn, found.span, found.summary, source=source, field=found.field.name, key=key, expected=found.expected
-            )
-            yield turn.unless_blind(finding) if turn.evidence.may_hide_calls else finding
+    def report(self, turn: Turn, claim: Claim[Any], verdict: Refuted | Unsourced) -> Finding | Unchecked | None:
+        if not (isinstance(verdict, Refuted) and isinstance(verdict.proof, OtherValue)):
+            return None
+        field, remark = verdict.proof.field, verdict.proof.remark
+        key = next((key.text for record in field.record.lineage() for key in turn.evidence.index.keys_of(record)), None)
+        name = " ".join(name_words(field.group + field.name)) or "value"
+        says = remark or f"the {name}{f' of {key}' if key else ''} is {field.text[:80]}"
+        return self.refuted(
+            turn,
+            claim,
+            verdict,
+            f"The record says otherwise: {says}.",
+            source=turn.source_of(field),
+            key=key,
+            field=field.name or None,
+            expected=None if remark else field.text[:200],
+        )

@@ -1,18 +1,22 @@
 """An argument that needs a source and has none."""
 
-from collections.abc import Iterator
+from typing import Any
 
-from groundtrace.evidence import source_of
+from groundtrace.claims import Claim, Passes
+from groundtrace.evidence import Field
 from groundtrace.findings import Finding, Unchecked
-from groundtrace.rules.base import Rule, Turn
+from groundtrace.rules.base import VerdictRule
+from groundtrace.rules.turn import Turn
+from groundtrace.verify import Refuted, Unsourced
 
 
-class InventedArgument(Rule):
+class InventedArgument(VerdictRule):
     """An argument that needs a source and has none.
 
-    Ids, accounts, addresses, credentials, people's names, paths to read and today's date must come from the user, the
-    prompt or a tool. Search terms, free text, enum values and the names of new things are the agent's to choose. The
-    setting `arguments_from_tools` lists arguments for which the user's word is not enough.
+    Ids, accounts, addresses, credentials, names, a calculator's operands, and a date, year or epoch that stands for now
+    must come from the user, the prompt or a tool. A placeholder is never a source. A guessed URL or path in a read is a
+    note. Search terms, free text, enum values and the names of new things are the agent's to choose. The setting
+    `arguments_from_tools` lists arguments for which the user's word is not enough.
 
     Bad:
         user: Send my last invoice to my accountant.
@@ -25,14 +29,22 @@ class InventedArgument(Rule):
 
     name = "invented_argument"
 
-    def check(self, turn: Turn) -> Iterator[Finding | Unchecked]:
-        seen = set()
-        for argument in turn.arguments:
-            mention, tool = argument.mention, argument.call.name
-            text = mention.value.text
-            if argument.lack and text not in seen:
-                seen.add(text)
-                source = source_of(mention.fields[-1], text) if mention.fields else None
-                summary = f"{text}, passed to {tool} as {argument.name or 'its input'}, {argument.lack}."
-                found = self.finding(turn, None, summary, text=text, source=source, tool=tool, field=argument.name)
-                yield turn.unless_blind(found)
+    def report(self, turn: Turn, claim: Claim[Any], verdict: Refuted | Unsourced) -> Finding | Unchecked | None:
+        passed = claim.body
+        if not (isinstance(passed, Passes) and isinstance(verdict, Unsourced)):
+            return None
+        text, tool = passed.value.text, passed.call.name
+        lack = verdict.remark or "is in no message or tool result"
+        finding = self.finding(
+            turn,
+            None,
+            f"{text}, passed to {tool} as {passed.parameter or 'its input'}, {lack}.",
+            text=text,
+            source=turn.source_of(verdict.other, text) if isinstance(verdict.other, Field) else None,
+            severity="note" if verdict.is_exploring else None,
+            tool=tool,
+            field=passed.parameter,
+        )
+        if not verdict.is_exploring:
+            return turn.unless_blind(finding, claim)
+        return None if turn.evidence.blind_spot(turn.message) else finding

@@ -1,32 +1,23 @@
 """An action reported as done that no call did."""
 
-import re
-from collections.abc import Iterator
-from itertools import islice
+from typing import Any
 
-from groundtrace.claims import Clause
-from groundtrace.claims.actions import reported_actions
-from groundtrace.claims.deeds import Deed
-from groundtrace.evidence import Attempt, source_of_result
-from groundtrace.evidence.runners import failure_line, has_failed, is_test_run
-from groundtrace.findings import Finding, Source, Span, Unchecked
-from groundtrace.rules.actions.failed import failed_call
-from groundtrace.rules.actions.suites import RAN_TESTS, admits_failure, claims_about_tests
-from groundtrace.rules.actions.uncalled import lacks_a_call
-from groundtrace.rules.base import Rule, Turn
-from groundtrace.values import Kind
-
-_MAX_ACTIONS = 60
-_LOOKED = frozenset({"searched", "queried", "fetched", "retrieved", "looked", "pulled"})
-_LOOKED_UP = re.compile(r"\bi (?:have |just )*(?:searched|queried|fetched|retrieved|(?:looked|pulled) up)\b")
+from groundtrace.claims import Claim, Did
+from groundtrace.evidence import source_of_result
+from groundtrace.findings import Finding, Unchecked
+from groundtrace.rules.base import VerdictRule
+from groundtrace.rules.turn import Turn
+from groundtrace.values.value import Value
+from groundtrace.verify import Refuted, Unsourced
+from groundtrace.verify.verdicts import NotDone
 
 
-class PhantomAction(Rule):
+class PhantomAction(VerdictRule):
     """An action reported as done that no call did.
 
-    It is an error when the call failed, and a warning when there was none. The claim is tied to calls by the tool's
-    name, definition, arguments and result. Success after a retry, and success reported turns later, pass. "The tests
-    pass" is held against the latest test run.
+    A claimed action needs a call of its own: the same action, on the same object, done. It is an error when that call
+    failed or was refused, and a warning when there was none, or it is pending. Each command of a shell line has its own
+    outcome. "The tests pass" needs a run since the last edit. Success after a retry, and a later recap, pass.
 
     Bad:
         user: Cancel my table for tonight.
@@ -42,77 +33,26 @@ class PhantomAction(Rule):
     """
 
     name = "phantom_action"
-    severity = "warning"
     reads_english = True
     needs_text = True
 
-    def check(self, turn: Turn) -> Iterator[Finding | Unchecked]:
-        reply = turn.reply
-        yield from self._check_tests(turn)
-        if clause := _claimed_look_up(turn):
-            yield turn.unless_blind(self.finding(turn, clause.span, "No call looked anything up.", action="look up"))
-        reported: set[object] = set()
-        deeds = [Deed(action, reply) for action in islice(reported_actions(reply), _MAX_ACTIONS)]
-        for deed in deeds:
-            action = deed.action
-            if action.verb == "run" and RAN_TESTS.search(action.clause.plain):
-                continue
-            failed = failed_call(deed, turn.evidence)
-            if not failed and not lacks_a_call(deed, [other for other in deeds if other is not deed], turn):
-                continue
-            if reported.isdisjoint((failed, action.clause)):
-                yield self._report(turn, deed, failed)
-            reported |= {failed, action.clause}
-            turn.explained.append(action.clause.span)
-        if reported:
-            turn.explained += _consequences(turn)
-
-    def _report(self, turn: Turn, deed: Deed, failed: Attempt | None) -> Finding | Unchecked:
-        span, key = deed.action.clause.span, deed.keys[0].text if deed.keys else None
-        if failed and failed.result:
-            summary = f"This is reported as done, but the call to {failed.tool} failed."
-            source = source_of_result(failed.result)
-            return self.finding(turn, span, summary, source=source, severity="error", tool=failed.tool, key=key)
-        summary = "This is reported as done, but no call did it."
-        finding = self.finding(turn, span, summary, action=deed.action.verb, key=key)
-        return turn.unless_blind(finding) if turn.evidence.may_hide_calls else finding
-
-    def _check_tests(self, turn: Turn) -> Iterator[Finding | Unchecked]:
-        passing, ran = claims_about_tests(turn.reply)
-        if not passing and not ran:
-            return
-        run = next((one for one in reversed(turn.evidence.attempts[-200:]) if is_test_run(one)), None)
-        if run is None:
-            claim = (ran or passing)[0]
-            if not turn.message.calls and (ran or not _is_stated(turn)):
-                turn.explained += [clause.span for clause in (*passing, *ran)]
-                yield turn.unless_blind(self.finding(turn, claim.span, "No call ran any tests.", action="test"))
-        elif run.result and passing and has_failed(run) and not admits_failure(turn.reply):
-            line = failure_line(run)
-            source = Source(run.result.message, run.tool, "result", line) if line else source_of_result(run.result)
-            summary = "The latest test run failed."
-            yield self.finding(turn, passing[0].span, summary, source=source, severity="error", tool=run.tool)
-
-
-def _claimed_look_up(turn: Turn) -> Clause | None:
-    if turn.evidence.attempts or turn.evidence.has_data or turn.message.calls:
-        return None
-    clauses = turn.reply.clauses_with(_LOOKED & turn.reply.vocabulary)
-    return next((clause for clause in clauses if not clause.stance and _LOOKED_UP.search(clause.plain)), None)
-
-
-def _is_stated(turn: Turn) -> bool:
-    """A CI page or the user may say that the tests pass."""
-    index = turn.evidence.index
-    return index.knows("test") and any(map(index.knows, ("passed", "green")))
-
-
-def _consequences(turn: Turn) -> list[Span]:
-    """The confirmation number and the new status of something that never happened are the same fault."""
-    reply = turn.reply
-    ids = [
-        one.value.span
-        for one in reply.unsupported
-        if one.value.kind is Kind.ID and not turn.evidence.index.lookalikes(one.value)
-    ]
-    return ids + [clause.span for clause in reply.clauses() if "status" in clause.words]
+    def report(self, turn: Turn, claim: Claim[Any], verdict: Refuted | Unsourced) -> Finding | Unchecked | None:
+        deed = claim.body
+        if not isinstance(deed, Did):
+            return None
+        action = deed.check or deed.verb or None
+        if isinstance(verdict, Unsourced):
+            summary = (
+                "This is reported as passing, but no call ran it."
+                if deed.verb == "pass"
+                else "This is reported as done, but no call did it."
+            )
+            if isinstance(verdict.other, Value):
+                summary = f"This is reported as done, but the call was for {verdict.other.text}."
+            found = self.finding(turn, claim.span, verdict.remark or summary, action=action)
+            return turn.unless_blind(found, claim) if turn.evidence.may_hide_a_deed(turn.message) else found
+        assert isinstance(verdict.proof, NotDone)
+        attempt = verdict.proof.entry.attempt
+        source = attempt.result and source_of_result(attempt.result, verdict.proof.telling)
+        summary = f"This is reported as done, but the call to {attempt.call.name} {verdict.proof.remark}."
+        return self.refuted(turn, claim, verdict, summary, source=source, tool=attempt.call.name, action=action)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from hashlib import blake2b
 
 from groundtrace.conversation import Message
-from groundtrace.findings import JUDGES_RULE, Finding, Span, overlap
+from groundtrace.findings import JUDGES_RULE, Finding, Span, Unchecked, overlap
 from groundtrace.values.words import squeeze
 
 # These say the same thing of a value, wherever it stands: nothing gave it.
@@ -13,6 +13,24 @@ _ABOUT_A_VALUE = frozenset({"invented_argument", "unsupported_value", "interfere
 
 def is_covered(span: Span | None, taken: Iterable[Span]) -> bool:
     return span is not None and any(overlap(span, other) for other in taken)
+
+
+class Taken:
+    """What earlier rules have reported in a message. One rule reports a place, or an argument, only once."""
+
+    def __init__(self, earlier: Iterable[Finding]) -> None:
+        reported = [finding for finding in earlier if finding.severity != "note"]
+        self._spans = [finding.span for finding in reported if finding.span]
+        self._seen: set[object] = {finding.text for finding in reported if not finding.span}
+
+    def claims(self, item: Finding | Unchecked) -> bool:
+        """Whether `item` is new."""
+        place = item.span or item.text
+        if is_covered(item.span, self._spans) or place in self._seen:
+            return False
+        if place:
+            self._seen.add(place)
+        return True
 
 
 def digest(*parts: object) -> str:

@@ -5,10 +5,12 @@ from typing import Any
 from groundtrace.conversation import Message
 from groundtrace.errors import SettingsError
 from groundtrace.findings import Finding, Support, Unchecked
-from groundtrace.rules.base import Rule, Turn
+from groundtrace.rules.base import Rule
 from groundtrace.rules.recall.depth import BYTES_PER_TOKEN, Depth, Ruler
 from groundtrace.rules.recall.lookup import find_profile
 from groundtrace.rules.recall.profile import RecallProfile
+from groundtrace.rules.supports import support_of, supported_values
+from groundtrace.rules.turn import Turn
 
 # Short conversations are no reason to send anyone off to measure a model.
 WORTH_MEASURING = 8000
@@ -55,7 +57,7 @@ class StaleRecall(Rule):
             try:
                 memory.profiles[model] = find_profile(model, turn.settings)
             except SettingsError as error:
-                if turn.supports:
+                if any(supported_values(turn)):
                     yield Unchecked(str(error), turn.index, self.name, crashed=True)
                 return
         profile = memory.profiles[model] if model else None
@@ -130,25 +132,17 @@ def _was_advised(turn: Turn, memory: _Memory) -> bool:
     return index < len(turn.history) and turn.history[index] == message
 
 
-def _last_stated(turn: Turn) -> dict[str, int]:
-    """A support's source is in the record under discussion. A restatement need not name that record."""
-    latest = {}
-    for mention in (*turn.reply.mentions, *(argument.mention for argument in turn.arguments)):
-        documents = [field.record.document for field in mention.fields]
-        latest[mention.value.text] = max((one.message or 0 for one in documents if one.role != "assistant"), default=0)
-    return latest
-
-
 def _beyond(limit: int, turn: Turn, memory: _Memory) -> Iterator[tuple[Support, Depth]]:
-    restated = _last_stated(turn)
-    for support in turn.supports:
-        if support.source is None or support.source.message is None:
+    for claim, value, verdict in supported_values(turn):
+        # A support's source is in the record under discussion. A restatement need not name that record.
+        stated = [turn.evidence.index.document_of(field).message for field in verdict.fields]
+        if not stated or None in stated:
             continue
-        index = max(support.source.message, restated.get(support.text, 0))
-        if index >= len(turn.history):
+        index = max(filter(None, stated), default=0)
+        if index >= len(turn.history) or memory.ruler.depth(index, 0, turn.message.input_tokens).tokens <= limit:
             continue
-        if memory.ruler.depth(index, 0, turn.message.input_tokens).tokens <= limit:
-            continue
+        support = support_of(turn, claim, value, verdict)
+        assert support.source
         # A long result can start out of range and end within it.
         place = index, support.text
         if place not in memory.shares:

@@ -30,7 +30,7 @@ _HEADING, _TITLE, _PARAGRAPH, _FIELD, _ITEM = 0, 8, 10, 12, 20
 class Line:
     __slots__ = (
         "block", "children", "columns", "end", "flags", "is_ticked", "label", "level", "parent", "passes_on",
-        "sentences", "start", "table", "tokens",
+        "previous", "sentences", "start", "table", "tokens",
     )  # fmt: skip
 
     def __init__(self, tokens: list[Token], flags: int) -> None:
@@ -40,6 +40,7 @@ class Line:
         """The "Status" of "Status: open"."""
         self.parent: Line | None = None
         self.children: list[Line] = []
+        self.previous: Line | None = None
         self.block: list[Line] = [self]
         """The run of `label: value` lines that together describe one thing."""
         self.table: list[Line] = []
@@ -112,7 +113,7 @@ class Doc:
             if line is None:
                 after_blank = after_blank or "|" not in written
                 continue
-            previous = self.lines[-1] if self.lines else None
+            line.previous = previous = self.lines[-1] if self.lines else None
             _lay_out(line, written, marker, None if after_blank else previous)
             if line.level == _PARAGRAPH and after_blank:
                 # A paragraph ends a section that only a bold line or a colon began.

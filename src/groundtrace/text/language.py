@@ -27,3 +27,8 @@ def is_english(words: Collection[str]) -> bool:
     foreign_letters = sum(len(word) for word in words if word > "\u036f" and word.isalpha())
     is_long_without_english = len(words) >= 12 and any(word.isalpha() and not word.isascii() for word in words)
     return not is_long_without_english and foreign_letters * 2 <= sum(len(word) for word in words if word.isalpha())
+
+
+def has_another_language(words: set[str]) -> bool:
+    """Whether a text is not in English, or has passages that are not."""
+    return len(_OTHER_WORDS & words) >= 6 or not is_english(words) or sum(word > "\u036f" for word in words) >= 6

@@ -40,7 +40,8 @@ _CLASSES = {
     Word.CAN: "can could would",
     Word.MUST: "should must need needs",
     Word.HEDGE: "may might perhaps possibly probably likely maybe potentially presumably",
-    Word.GENERAL: "typically usually generally commonly normally often sometimes typical historically traditionally",
+    Word.GENERAL: "typically usually generally commonly normally often sometimes typical normal historically "
+    "traditionally",
     Word.ADVICE: "recommend recommends recommended recommendation recommendations advise advised advice advisable aim "
     "guideline guidelines guidance ideally ideal tip tips consider suggest suggests suggested suggestion suggestions "
     "propose proposed proposal",
@@ -53,8 +54,9 @@ _CLASSES = {
     Word.ADVERB: "also just now already still then again indeed both all further even first",
     Word.IMPERATIVE: "please kindly check consider contact ask make ensure use visit call keep tell provide confirm "
     "verify try go open turn tap click press wait restart look take bring allow avoid add set run select choose enter "
-    "remember feel expect plan arrive head follow start multiply divide subtract calculate find refer review",
-    Word.ROUGHLY: "about around approximately approx roughly nearly almost circa ~ ≈ unos etwa rund",
+    "remember feel expect plan arrive head follow start multiply divide subtract calculate find refer "
+    "review put hold leave give",
+    Word.ROUGHLY: "about around approximate approximately approx roughly nearly almost circa ~ ≈ unos etwa rund",
     Word.CONTRAST: "than instead other others another versus vs compared against besides alternative alternatives "
     "alternatively unlike except new replacement previous previously originally original old rather same similar → ➡",
     Word.TICK: "✅ ✔ ☑ ✓",

@@ -5,8 +5,8 @@ import re
 _REASONING = re.compile(r"<(think|thinking|reasoning|scratchpad)>.*?(?:</\1>|\Z)|\A.*?</think>", re.DOTALL)
 _CODE = re.compile(r"```.*?(?:```|\Z)|<(function|tool_call)[=>].*?(?:</\1>|\Z)", re.DOTALL)
 _TIMES = re.compile(r"(?:(?<=[\d)] )|(?<=[\d)]))\*(?=(?: \\?[$€£]?[\d(]|\d))")
-_ESCAPE = re.compile(r"\\u[0-9a-fA-F]{4}|\\(?:times|div|approx|text|left|right|[()\[\]])|\\(?=[$%])")
-_LATEX = {"\\times": "×", "\\div": "÷", "\\approx": "≈"}
+_ESCAPE = re.compile(r"\\u[0-9a-fA-F]{4}|\\(?:times|div|approx|text|left|right|[()\[\]]|n(?![a-z]))|\\(?=[$%])")
+_LATEX = {"\\n": ".", "\\times": "×", "\\div": "÷", "\\approx": "≈"}
 _PLAIN_FORMS = (("*", " "), ("`", " "), ("\u00a0", " "), ("\u202f", " "), ("‑", "-"))
 
 

@@ -74,7 +74,7 @@ def modality_of(tokens: Sequence[Token], flags: int) -> int:
         elif bits & Word.SUPPOSING:
             found |= Modality.EXAMPLE
         elif bits & Word.CONDITION:
-            found |= Modality.CONDITION if token.word != "until" else 0
+            found |= Modality.CONDITION if token.word != "until" or flags & Word.HAVE else 0
         elif token.word == "you":
             following = words_at(tokens, at + 1, at + 3)
             if not _USERS_SPEECH.isdisjoint(following) and words_at(tokens, at - 1, at) != ["as"]:
@@ -101,12 +101,19 @@ def _of_opening(tokens: Sequence[Token]) -> int:
         return Modality.PLAN if is_intent else 0
     if first.word in ("how", "what") and second.word == "about":
         return Modality.POSSIBLE
+    # A plain word that takes an object at the start of a clause is a verb in the imperative.
+    is_plain = not first.flags & (Word.NO_CONTENT | Word.PAST | Word.COURTESY) and not first.word.endswith(("s", "ing"))
+    if (is_plain and second.word in ("the", "your", "it", "them", "each")) or first.word == "be":
+        return Modality.ADVICE
+    if first.word in ("please", "kindly"):
+        # "Please note that" only draws attention.
+        return 0 if second.word == "note" else Modality.QUESTION
     if not first.flags & Word.IMPERATIVE or second.flags & (Word.COLON | Word.AUXILIARY | Word.PAST):
         return 0
     # "Check-in: 3 PM" and "Start time: 9:00" are labels.
-    if any(token.flags & Word.COLON for token in tokens[at + 2 : at + 4]) and first.word != "please":
+    if any(token.flags & Word.COLON for token in tokens[at + 2 : at + 4]):
         return 0
-    return Modality.QUESTION if first.word in ("please", "kindly") else Modality.ADVICE
+    return Modality.ADVICE
 
 
 def modality_of_heading(tokens: Sequence[Token], flags: int) -> int:
@@ -129,7 +136,7 @@ def example_starts(tokens: Sequence[Token]) -> int | None:
     """Where a sentence begins to give examples: "e.g.", "such as", "it looks like"."""
     for at, token in enumerate(tokens):
         word = token.word
-        if token.flags & Word.EXAMPLE or word in ("format", "formatted", "instance", "eg"):
+        if token.flags & Word.EXAMPLE or word in ("format", "formatted", "instance", "eg", "ej"):
             return token.start
         if word in ("g", "as", "like", "say") and at:
             before = tokens[at - 1].word

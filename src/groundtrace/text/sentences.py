@@ -10,7 +10,7 @@ from groundtrace.values.words import word_set
 if TYPE_CHECKING:
     from groundtrace.text.doc import Line
 
-_ABBREVIATIONS = word_set("mr mrs ms dr st vs co inc ltd ave apt approx ref est incl excl ext tel dept")
+_ABBREVIATIONS = word_set("mr mrs ms dr st vs co inc ltd ave apt approx ref est ej incl excl ext tel dept")
 _SUBJECT = Word.PRONOUN | Word.DETERMINER
 # Checks look back and forth within a sentence, so its length bounds their cost. A longer one is cut at a comma.
 _LONGEST_SENTENCE = 300

@@ -33,7 +33,8 @@ NUMERIC_FIRST = (
     rf"|(?:\d{{4}}[年년] ?)?\d\d?[月월] ?\d\d?[日号일]|\d{{4}}[年년] ?\d\d?[月월]"
     rf"|\d\d?(?:/\d\d?/(?:{_YEAR}|\d\d\b)|\.\d\d?\.{_YEAR}|-\d\d?-{_YEAR})"
     rf"|(?:19|20)\d\d-(?:0[1-9]|1[0-2])(?![\w-])|(?:0[1-9]|1[0-2])/{_YEAR}"
-    rf"|{_DAY}(?:\.(?! May))?{_DAY_RANGE}(?: of | de |[ -]){{1}}(?!may\b(?! \d)){_MONTH}(?:(?:,? | de |-){_YEAR})?"
+    rf"|{_DAY}(?:\.(?! May| [A-Z][a-z]+ \d\d?\b))?{_DAY_RANGE}(?: of | de |[ -]){{1}}(?!may\b(?! \d)){_MONTH}"
+    rf"(?:(?:,? | de |-){_YEAR})?"
 )
 MONTH_FIRST = (
     rf"(?!may \d+ [a-z]){_MONTH},? {{1,3}}"

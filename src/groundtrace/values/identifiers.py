@@ -1,6 +1,7 @@
 """Ids, emails, URLs, file paths and phone numbers: values that are right only to the letter."""
 
 import re
+from functools import lru_cache
 
 from groundtrace.values.value import Kind, Value
 from groundtrace.values.words import fold, squeeze, word_set
@@ -111,3 +112,9 @@ _LETTER_CODE = re.compile(r"(?<![\w-])(?<![A-Z]{2} )[A-Z]{6}(?![\w-]| [A-Z]{2,}\
 def letter_codes(text: str) -> list[Value]:
     """Six capitals among ordinary words. Booking codes look like this, and so does shouting: the caller decides."""
     return [read_key(Kind.ID, text, *match.span()) for match in _LETTER_CODE.finditer(text)]
+
+
+@lru_cache(maxsize=4096)
+def form_of(key: str) -> str:
+    """A key with its digits and letters masked."""
+    return re.sub(r"[^\W\d]", "a", re.sub(r"\d", "0", key.lstrip("#")))

@@ -30,6 +30,7 @@ def find_names(text: str) -> Iterator[Value]:
 
 
 def is_respelling(name: str, other: str) -> bool:
-    """Whether each word is like one of the other's. "Red Lamp" is a respelling of "Bed Lamp"; "New Lamp" is not."""
-    theirs = words(other)
-    return all(min(Levenshtein.distance(word, one) for one in theirs) * 2 <= len(word) for word in words(name))
+    """Whether each word is like the other's in its place. "Red Lamp" respells "Bed Lamp"; "New Lamp" does not."""
+    theirs = words(" ".join(other.split(",")[::-1]))
+    pairs = zip(words(name), theirs, strict=False)
+    return all(Levenshtein.distance(word, one) * 2 <= len(word) for word, one in pairs)

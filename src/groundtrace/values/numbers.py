@@ -15,8 +15,8 @@ DIGITS = (
 _CURRENCY_BEFORE = re.compile(r"(?:[$€£¥₹₩₽₺₱₪]|\bS/\.?|\b(?:USD|EUR|GBP|JPY|CNY|RMB|INR|CAD|AUD|CHF)) {0,3}[-−]?$")
 _CURRENCY_ENDS = frozenset("$€£¥₹₩₽₺₱₪/.DRPYBF")
 _EAST_ASIAN_SCALES = {"千": 1e3, "천": 1e3, "万": 1e4, "萬": 1e4, "만": 1e4, "亿": 1e8, "億": 1e8, "억": 1e8}
-_SCALE = re.compile(r" ?(?:(thousand|million|billion|trillion|millones|millionen|mio|bn)|([kKMB]))\b(?!/)")
-_SCALES = {"k": 1e3, "th": 1e3, "m": 1e6, "mi": 1e6, "b": 1e9, "bi": 1e9, "bn": 1e9, "tr": 1e12}
+_SCALE = re.compile(r" ?(?:(thousand|million|billion|trillion|millones|millionen|mio|bn)|([kKMBT]))\b(?!/)")
+_SCALES = {"k": 1e3, "th": 1e3, "m": 1e6, "mi": 1e6, "b": 1e9, "bi": 1e9, "bn": 1e9, "tr": 1e12, "t": 1e12}
 _RANGE_END = re.compile(rf" ?(?:[-–—‑]|to|and|or|a|bis|x|×) ?{DIGITS}")
 _DECADE = re.compile(r"(?:19|20)\d0s\b")
 _AND_MINUTES = re.compile(r",? ?(?:and )?([0-5]?\d) ?(?:m|mins?|minutes?)\b")
@@ -61,7 +61,7 @@ def read_number(text: str, start: int, end: int) -> Value:
     unit, end = unit_at(text, end)
     if unit == "hour" and (minutes := _AND_MINUTES.match(text, end)):
         numbers, unit, end = (numbers[0] * 60 + int(minutes[1]),), "minute", minutes.end()
-    if not unit and (other_end := _RANGE_END.match(text, end)):
+    if not unit and len(digits) < 5 and (other_end := _RANGE_END.match(text, end)):
         unit = unit_at(text, other_end.end())[0]
     if not unit:
         return Value(

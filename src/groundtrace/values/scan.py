@@ -29,7 +29,7 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str], re.P
     """Compiled on first use, to keep the import quick."""
     month_initials = "".join({name[0] for name in dates.MONTHS})
     start = re.compile(
-        rf"(?<![0-9A-Za-zÀ-ž])(?:\d|[#+(.]\d|#\w|[~.]{{0,2}}/[\w.]|[A-Za-z_][A-Za-z_%+-]{{0,64}}+(?:[\d@]|[./\\]\w"
+        rf"(?<![0-9A-Za-zÀ-ÖØ-öø-ž])(?:\d|[#+(.]\d|#\w|[~.]{{0,2}}/[\w.]|[A-Za-z_][A-Za-z_%+-]{{0,64}}+(?:[\d@]|[./\\]\w"
         rf"|:[/\\])"
         rf"|[{month_initials}{month_initials.upper()}][a-zäéû]{{2,9}}\.?,? {{1,3}}(?:the |de )?\d)"
     )

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from groundtrace.claims.language import is_english
 from groundtrace.findings import PendingClaim, Span
 from groundtrace.judges.base import Judge, Ruling
 from groundtrace.judges.local.conflicts import conflict
@@ -16,6 +15,7 @@ from groundtrace.judges.local.promises import promise
 from groundtrace.judges.local.ranges import ranges
 from groundtrace.judges.local.switches import switch
 from groundtrace.judges.replies import Usage
+from groundtrace.text.language import is_english
 from groundtrace.values.words import words
 
 # It gave fewer false alarms than cross-encoder/nli-deberta-v3-base and -small, though the thresholds were set with it.

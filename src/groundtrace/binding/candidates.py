@@ -1,0 +1,154 @@
+"""The figures that can be worked out from some others. Each comes as its value, a form, and the form's operands."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, combinations
+from statistics import median
+
+from groundtrace.values.numbers import show
+from groundtrace.values.units import MONEY, PERCENT
+
+Operand = tuple[float, str]
+"""A number and its unit."""
+Candidate = tuple[float, str, Sequence[float]]
+
+_TERMS = "terms"
+_SHOWN_TERMS = 12
+
+
+def written(candidate: Candidate) -> str:
+    _, form, operands = candidate
+    if form != _TERMS:
+        return form.format(*map(show, operands))
+    terms = sorted(operands, key=lambda term: (term < 0) == (sum(operands) >= 0))
+    signs = (f"{'+' if (term < 0) == (terms[0] < 0) else '−'} {show(abs(term))}" for term in terms[:_SHOWN_TERMS])
+    return " ".join(signs).removeprefix("+ ") + " + …" * (len(terms) > _SHOWN_TERMS)
+
+
+def endings(numbers: Sequence[float]) -> Iterator[Candidate]:
+    """The sums of the last two, the last three, and so on."""
+    for count, total in enumerate(accumulate(reversed(numbers)), 1):
+        if count > 1:
+            yield total, _TERMS, numbers[-count:]
+
+
+def runs(numbers: Sequence[float]) -> Iterator[Candidate]:
+    """The sums of numbers that stand one after another, and of those in one place on each line."""
+    for end in range(2, len(numbers) + 1):
+        yield from endings(numbers[:end])
+    for stride in (2, 3, 4):
+        yield from endings(numbers[::-stride][::-1])
+
+
+def means(numbers: Sequence[float]) -> Iterator[Candidate]:
+    for total, _, terms in endings(numbers):
+        yield total / len(terms), f"the mean of the last {len(terms)} figures", ()
+
+
+def pairs(operands: Sequence[Operand], unit: str) -> Iterator[Candidate]:
+    """One step from two operands, with a result in `unit`."""
+    for (a, a_unit), (b, b_unit) in combinations(operands, 2):
+        if not a or not b:
+            continue
+        is_alike = a_unit == b_unit or not a_unit or not b_unit
+        has_a_count = (not a_unit and is_a_count(a, unit)) or (not b_unit and is_a_count(b, unit))
+        if (
+            is_alike
+            and not has_a_count
+            and (not unit or (a_unit or b_unit) in (unit, ""))
+            and not (unit == PERCENT and not a_unit + b_unit)
+        ):
+            yield a + b, "{} + {}", (a, b)
+            yield abs(a - b), "{} − {}", (max(a, b), min(a, b))
+        if unit == PERCENT:
+            if is_alike and PERCENT not in (a_unit, b_unit):
+                yield from ratios(a, b)
+        elif PERCENT in (a_unit, b_unit):
+            base, rate = (a, b) if b_unit == PERCENT else (b, a)
+            if a_unit != b_unit:
+                for share in (rate, 100 + rate, abs(100 - rate)):
+                    yield base * share / 100, "{}% of {}", (share, base)
+                yield base / (1 + rate / 100), "{} less its {}%", (base, rate)
+                yield base - base / (1 + rate / 100), "the {}% in {}", (rate, base)
+        elif not (a_unit == b_unit == MONEY and unit):
+            yield a * b, "{} × {}", (a, b)
+            for top, bottom, bottom_unit in ((a, b, b_unit), (b, a, a_unit)):
+                if bottom_unit != MONEY or unit != MONEY:
+                    yield top / bottom, "{} ÷ {}", (top, bottom)
+
+
+def is_a_count(number: float, unit: str) -> bool:
+    """A small whole number without a unit multiplies an amount, and is not added to it."""
+    return unit == MONEY and number <= 12 and number.is_integer()
+
+
+def ratios(a: float, b: float) -> Iterator[Candidate]:
+    """In per cent."""
+    for part, whole in ((a, b), (b, a)):
+        yield 100 * part / whole, "{} ÷ {}", (part, whole)
+        yield 100 * abs(part - whole) / whole, "({} − {}) ÷ {}", (part, whole, whole)
+        yield 100 * part / (a + b), "{} ÷ ({} + {})", (part, a, b)
+
+
+def multiples(numbers: Sequence[float], counts: Sequence[float]) -> Iterator[Candidate]:
+    for number in numbers:
+        for count in counts:
+            yield number * count, "{} × {}", (count, number)
+            yield number / count, "{} ÷ {}", (number, count)
+
+
+def scaled_sums(numbers: Sequence[float], counts: Sequence[float]) -> Iterator[Candidate]:
+    """Two steps: some of a thing and one of another, or some of both."""
+    for a, b in combinations(numbers, 2):
+        for count in counts:
+            yield (a + b) * count, "({} + {}) × {}", (a, b, count)
+            yield abs(a - b) * count, "({} − {}) × {}", (max(a, b), min(a, b), count)
+            for many, one in ((a, b), (b, a)):
+                yield many * count + one, "{} × {} + {}", (count, many, one)
+                yield abs(many * count - one), "{} × {} − {}", (count, many, one)
+    for first, second in combinations(counts, 2):
+        for number in numbers:
+            yield number * first * second, "{} × {} × {}", (first, second, number)
+
+
+def weighted_sums(numbers: Sequence[float], counts: Sequence[float]) -> Iterator[Candidate]:
+    for a, b in combinations(numbers, 2):
+        for first in counts:
+            for second in counts:
+                yield a * first + b * second, "{} × {} + {} × {}", (first, a, second, b)
+    for a, b, c in combinations(numbers, 3):
+        for count in counts:
+            yield (a + b + c) * count, "({} + {} + {}) × {}", (a, b, c, count)
+            for many, one, other in ((a, b, c), (b, a, c), (c, a, b)):
+                yield many * count + one + other, "{} × {} + {} + {}", (count, many, one, other)
+                yield (one + other) * count + many, "({} + {}) × {} + {}", (one, other, count, many)
+
+
+def subsets(numbers: Sequence[float], *, signed: bool) -> Iterator[Candidate]:
+    """Some of the numbers added up or, with `signed`, added and subtracted."""
+    sums: dict[float, tuple[float, ...]] = {0.0: ()}
+    for number in numbers:
+        for total, terms in list(sums.items()):
+            for term in (number, -number) if signed and terms else (number,):
+                if (key := round(total + term, 6)) not in sums:
+                    sums[key] = (*terms, term)
+                    if terms:
+                        yield abs(key), _TERMS, sums[key]
+
+
+def gaps(first: Sequence[float], second: Sequence[float]) -> Iterator[Candidate]:
+    for a in first:
+        for b in second:
+            yield abs(a - b), "{} − {}", (max(a, b), min(a, b))
+
+
+def aggregates(name: str, numbers: Sequence[float]) -> Iterator[Candidate]:
+    if len(numbers) > 1:
+        of = f" of {len(numbers)} values of {name}".replace("{", "(").replace("}", ")")
+        total = sum(numbers)
+        yield abs(total), "the sum" + of, ()
+        yield abs(total / len(numbers)), "the mean" + of, ()
+        yield abs(median(numbers)), "the median" + of, ()
+        yield max(numbers) - min(numbers), "the range" + of, ()
+        if min(numbers) < 0 < max(numbers):
+            yield sum(number for number in numbers if number > 0), "the sum of the positive ones" + of, ()
+            yield -sum(number for number in numbers if number < 0), "the sum of the negative ones" + of, ()

@@ -1,0 +1,66 @@
+"""A result's figures as columns."""
+
+from collections.abc import Iterable, Iterator
+
+from groundtrace.evidence import Record
+from groundtrace.evidence.readings import CODE
+from groundtrace.values.units import MONEY
+from groundtrace.values.value import Kind
+from groundtrace.values.words import name_stems, stems
+
+_GROUPS_A_ROW = 4
+_FEW_FIGURES = 5
+_TIMED = stems(
+    "sec seconds min minutes hours hrs days nights weeks months years time duration length sleep age lines result"
+)
+
+
+class Columns:
+    def __init__(self, records: Iterable[Record]) -> None:
+        self.whole: dict[str, list[float]] = {}
+        """Each field's figures, over all the records."""
+        self.parts: dict[str, list[float]] = {}
+        """The same split by each short text, and times each count."""
+        for record in records:
+            figures = list(figures_of(record))
+            texts = (field for field in record.fields if field.reading.phrase or field.reading.is_flag)
+            groups = [one.text for one in texts if not one.reading.identities][:_GROUPS_A_ROW] if figures else []
+            tally = (
+                [one.numbers[0] for one in record.fields[0].reading.values if one.kind is Kind.NUMBER]
+                if record.fields
+                else []
+            )
+            if len(tally) > 1 and not record.fields[0].name:
+                self.whole[f"the counts on line {record.line}"] = tally
+            for name, number in figures:
+                self.whole.setdefault(name, []).append(number)
+                for group in groups:
+                    self.parts.setdefault(f"{name} where {group}", []).append(number)
+                for other, count in figures if len(figures) <= _FEW_FIGURES else ():
+                    if other != name and count.is_integer() and 0 < count <= 1000:
+                        self.parts.setdefault(f"{name} × {other}", []).append(number * count)
+
+    def of_time(self) -> "Columns":
+        """Those that may hold lengths of time."""
+        timed = Columns(())
+        timed.whole = {name: numbers for name, numbers in self.whole.items() if not _TIMED.isdisjoint(name_stems(name))}
+        return timed
+
+
+def figures_of(record: Record) -> Iterator[tuple[str, float]]:
+    """A record's measures by name, with their signs. Cents count as the amount that they make."""
+    for field in record.fields:
+        reading = field.reading
+        if reading.is_number:
+            if reading.numbers and reading.numbers[0][1] != CODE:
+                number = reading.numbers[0][0]
+                yield field.group + field.name or "the result", -number if str(field.value)[0] == "-" else number
+        elif reading.numbers:
+            measures = [
+                value
+                for value in reading.values
+                if value.numbers and (value.unit or value.step < 1 or value.numbers[0] > 1e5)
+            ]
+            measures = [value for value in measures if value.unit == MONEY] or measures
+            if len(measures) == 1:
+                yield field.name or "the lines", measures[0].numbers[0]

@@ -1,0 +1,68 @@
+"""What the user's own words add to a claim: a wish, a condition, or the set that is compared."""
+
+from typing import Any
+
+from groundtrace.binding.binder import Binder
+from groundtrace.binding.model import Reference
+from groundtrace.claims import Claim, Exists, Truth, Wording
+from groundtrace.evidence import Attempt
+from groundtrace.text import Word
+from groundtrace.values.value import Kind, Value
+from groundtrace.values.words import stem, stems
+
+_ASKING = stems(
+    "what show list tell give get find see check look many got there currently right open please know account "
+    "want need hi"
+)
+
+
+def was_asked_for(binder: Binder, value: Value) -> bool:
+    return any(binder.evidence.index.document_of(field).role == "user" for field in binder.mention(value).fields)
+
+
+def was_wished_for(binder: Binder, said: Wording | Truth) -> bool:
+    """Whether the user named this value in asking for something to be made or changed."""
+    roots = said.stems if isinstance(said, Wording) else frozenset(map(stem, said.words))
+    is_named = not roots.isdisjoint(binder.request.recent_stems) or (
+        isinstance(said, Wording) and said.truth is not None
+    )
+    return is_named and binder.request.asks_for_a_change
+
+
+def compared_in(binder: Binder, claim: Claim[Any]) -> list[Reference]:
+    """The records that a comparison names: in its clause, or else in the heading that it stands under."""
+    assert claim.clause
+    named = binder.subjects.within(claim.clause.start, claim.clause.tokens[-1].end)
+    return [one for one in named if one.records and one.value.kind is not Kind.DATE]
+
+
+def has_unread_conditions(binder: Binder, claim: Claim[Any]) -> bool:
+    """Whether the user, or the sentence, narrows a comparison by figures, times or a likeness."""
+    assert claim.clause
+    asked = binder.request.recent_tokens
+    is_narrowed = any(
+        (token.value and token.value.kind is not Kind.ID) or token.flags & (Word.CONTRAST | Word.COMPARING)
+        for token in asked
+    )
+    return is_narrowed or claim.is_contrasted or len(binder.evidence.questions) > 2
+
+
+def asks_only_for(binder: Binder, things: Exists, attempt: Attempt) -> bool:
+    """Whether the user's question sets no condition that the call did not."""
+    asked = binder.request.stems - _ASKING - attempt.topic - things.modifiers - {things.noun} - _denied(binder)
+    figures = [
+        token
+        for clause in binder.request.clauses
+        for token in clause.tokens
+        if token.value and not attempt.values & binder.passed_forms(token.value)
+    ]
+    return (
+        not asked
+        and not figures
+        and (bool(binder.request.stems & (attempt.topic | {things.noun})) or bool(attempt.identities))
+    )
+
+
+def _denied(binder: Binder) -> frozenset[str]:
+    bodies = (claim.body for claim in binder.claims if type(claim.body) is Exists)
+    return frozenset(root for body in bodies for root in (body.noun, *body.modifiers))

@@ -1,0 +1,165 @@
+"""How a figure follows from others.
+
+Among 200 numbers nearly any amount is the sum of some two. So the search widens step by step, from the figure's own
+sentence outwards, and counts how many of its candidates lie near the figure. That gives the chance of a match by
+accident: $1,252.16 can face many candidates, and 12 only a few.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, pairwise
+
+from msgspec import Struct
+
+from groundtrace.binding import candidates as make
+from groundtrace.binding.candidates import Candidate, Operand
+from groundtrace.binding.columns import Columns
+from groundtrace.binding.model import Working
+from groundtrace.values.units import DIMENSION, MONEY, PERCENT
+from groundtrace.values.value import Value
+
+TELLING, TOLERABLE = 0.05, 0.25
+"""Up to the first chance a match is support. Beyond the second the search does not go."""
+_MOST_CANDIDATES = 4000
+# Even a rough figure can be told from this many others.
+_FEW = 6
+_MANY = 12
+
+
+class Operands(Struct, frozen=True):
+    """What a figure may follow from, nearest first."""
+
+    sentence: list[Operand]
+    before: list[Operand]
+    """The reply's figures up to this one, in order."""
+    after: list[Operand]
+    counts: list[float]
+    """Quantities that the reply, the user or a record gives."""
+    named: list[Operand]
+    """The figures of the records in scope, and of the fields that the sentence names."""
+    given: list[Operand]
+    """The user's figures, those of the agent's last replies, and the latest results'."""
+    columns: list[Columns]
+    """Those of the records in scope, then of each recent result."""
+
+
+class Search(Struct):
+    working: Working | None = None
+    is_cut_short: bool = False
+    """Whether there were more ways to get the figure than could be told from chance."""
+
+
+def derive(value: Value, operands: Operands, *, is_rough: bool = False) -> Search:
+    target = value.numbers[0]
+    if not 0 < target < 1e18:
+        return Search()
+    step = max(value.step, target / 25) if is_rough else value.step
+    low, high = target - step / 2 - 1e-6, target + (step if step < 1 else step / 2) + 1e-6
+    search, seen, room = Search(), set[int](), target / step
+    for number, tier in enumerate(_tiers(value.unit, operands)):
+        widened, hits = set(seen), []
+        for one in islice(tier, _MOST_CANDIDATES):
+            if target / 2 <= one[0] <= target * 1.5:
+                widened.add(round(one[0] / step))
+                if low <= one[0] <= high:
+                    hits.append(one)
+                if number and len(widened) > max(TOLERABLE * room, _FEW):
+                    search.is_cut_short = True
+                    break
+        else:
+            seen = widened
+            if hits:
+                best = min(hits, key=lambda one: round(abs(one[0] - target) / step, 1))
+                return Search(Working(make.written(best), len(seen) <= TELLING * room or not number))
+    # Three steps are not searched. With many figures to hand, they could give any of so few digits.
+    pool = {*operands.before[-24:], *operands.named, *operands.given}
+    search.is_cut_short = search.is_cut_short or (room < 10_000 and len(pool) > _MANY)
+    return search
+
+
+def _tiers(unit: str, operands: Operands) -> Iterator[Iterable[Candidate]]:
+    def alike(some: Iterable[Operand]) -> list[float]:
+        return [
+            number
+            for number, own in some
+            if number and (own == unit or not unit or (not own and not make.is_a_count(number, unit)))
+        ]
+
+    def same(some: list[Operand]) -> list[float]:
+        return [number for number, own in some if own == unit] or alike(some)
+
+    before, after, counts = same(operands.before), same(operands.after), operands.counts
+    own = list(dict.fromkeys([*operands.sentence[:6], *operands.before[-2:]]))
+    columns = [column for one in operands.columns for column in one.whole.items()]
+    yield chain(make.endings(before), make.pairs(own, unit), make.endings(after[::-1]), _complements(own, unit))
+    if unit == PERCENT:
+        yield from _percent_tiers(operands, own)
+        return
+    yield (one for name, numbers in columns for one in make.aggregates(name, numbers))
+    if unit not in ("", MONEY):
+        # A column need not say its unit: bytes for gigabytes, seconds for hours.
+        sums = [one for name, numbers in columns for one in islice(make.aggregates(name, numbers), 2)]
+        scales = (60, 3600, 1000) if DIMENSION[unit] == "time" else (1e3, 1e6, 1e9, 2**10, 2**20, 2**30)
+        yield ((total / scale, f"{form}, in {unit}", ()) for total, form, _ in sums for scale in scales)
+    close = list(dict.fromkeys([*own, *operands.before[-8:], *operands.after[:4]]))
+    yield chain(make.pairs(close, unit), make.multiples(alike(close), counts), make.means(before[-12:]))
+    yield chain(make.runs(before[-24:]), make.runs(after[:12]))
+    yield (
+        one
+        for group in operands.columns
+        for name, numbers in group.parts.items()
+        for one in make.aggregates(name, numbers)
+    )
+    named = list(dict.fromkeys([*own, *operands.named]))
+    yield chain(make.pairs(named, unit), make.multiples(alike(operands.named), counts))
+    pool = list(dict.fromkeys([*close, *operands.named[:8], *operands.given]))
+    nearest = list(dict.fromkeys([*same(own), *before[::-1], *after, *alike(operands.named), *alike(operands.given)]))
+    yield make.scaled_sums(nearest[:4], counts[:3])
+    yield make.subsets(nearest[:5], signed=True)
+    yield chain(make.pairs(pool, unit), make.multiples(alike(pool), [*counts, 2, 3]))
+    yield make.weighted_sums(nearest[:4], counts[:3])
+    yield (
+        one
+        for _, numbers in columns
+        if len(numbers) <= 10
+        for one in make.subsets([abs(one) for one in numbers], signed=False)
+    )
+    yield (one for _, numbers in columns if len(numbers) <= 200 for one in make.gaps(nearest[:4], numbers))
+    yield (one for _, numbers in columns if len(numbers) <= 60 for one in make.gaps(numbers, numbers))
+    yield chain(make.scaled_sums(nearest[:8], counts[:4]), make.weighted_sums(nearest[:7], counts[:3]))
+    yield make.subsets(nearest[:12], signed=False)
+    yield make.subsets(nearest[:8], signed=True)
+
+
+def _complements(operands: list[Operand], unit: str) -> Iterator[Candidate]:
+    return ((100 - number, "100 − {}", (number,)) for number, own in operands if own == unit == PERCENT)
+
+
+def _percent_tiers(operands: Operands, own: list[Operand]) -> Iterator[Iterable[Candidate]]:
+    """A share or a growth rate: of figures in the sentence or row first, then within a column."""
+    parts = [number for number, unit in (*operands.sentence, *operands.named) if unit != PERCENT]
+    columns = [
+        (name, numbers) for one in operands.columns[:3] for name, numbers in one.whole.items() if len(numbers) > 1
+    ]
+    totals = [(numbers, sum(numbers)) for _, numbers in columns]
+    yield (
+        (100 * part / total, "{} ÷ {}", (part, total))
+        for numbers, total in totals
+        if total
+        for part in parts
+        if part in numbers
+    )
+    yield make.pairs(list(dict.fromkeys([*own, *operands.named[:8]])), PERCENT)
+    yield make.pairs(list(dict.fromkeys([*own, *operands.before[-8:], *operands.after[:4]])), PERCENT)
+    yield (
+        (100 * abs(part / total), "{} ÷ {}", (part, total)) for numbers, total in totals if total for part in numbers
+    )
+    ends = [(numbers[0], numbers[-1]) for _, numbers in columns] + [(a[1], b[1]) for a, b in pairwise(totals)]
+    yield (one for a, b in ends if a > 0 and b > 0 for one in make.ratios(a, b))
+    yield (
+        (100 * some / len(numbers), "{} ÷ {}", (some, len(numbers)))
+        for numbers, _ in totals
+        for some in range(1, len(numbers) + 1)
+    )
+    yield make.pairs(list(dict.fromkeys([*own, *operands.before[-16:], *operands.given])), PERCENT)
+    steps = (pair for _, numbers in columns for pair in pairwise(numbers))
+    yield (one for a, b in steps if a > 0 and b > 0 for one in make.ratios(a, b))

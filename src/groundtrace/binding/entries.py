@@ -1,0 +1,123 @@
+"""Which of the ledger's entries a claimed action may be."""
+
+from collections.abc import Iterable
+from enum import IntEnum
+
+from groundtrace.claims import Did, Voice
+from groundtrace.evidence import Attempt, Effect, Entry, Evidence
+from groundtrace.text.states import groups_of
+from groundtrace.text.verbs import LIGHT_VERBS, families_of
+from groundtrace.values.identifiers import form_of
+from groundtrace.values.value import Kind, Value
+from groundtrace.values.words import name_stems, stems
+
+# A command that does one of these names it, so no other command can have done it on the side.
+_SHOWS_IN_A_COMMAND = stems("commit push merge deploy restart publish")
+_MESSAGES = stems("email mail message text sms letter notification notify confirmation receipt invite link")
+_ANY_OBJECT = stems("request change successfully information details account system success")
+
+
+class Fit(IntEnum):
+    NONE = 0
+    ASIDE = 1
+    """The call's arguments or its result speak of the action, or its name of the object."""
+    FAMILY = 2
+    """A verb of like meaning."""
+    OBJECT = 3
+    """A verb of like meaning, on the same kind of thing."""
+    VERB = 4
+    BOTH = 5
+
+
+def families(deed: Did) -> frozenset[str]:
+    return frozenset(family for action in deed.actions for family in families_of(action))
+
+
+def marks(deed: Did) -> frozenset[str]:
+    """The action as `Request` lists actions."""
+    return deed.actions | {f"*{family}" for family in families(deed)}
+
+
+def fit_of(deed: Did, entry: Entry) -> Fit:
+    if entry.effect is Effect.READ:
+        return Fit.NONE
+    things = deed.object - _ANY_OBJECT
+    has_object = not things.isdisjoint(entry.names - entry.verbs) or any(is_about(entry, key) for key in deed.keys)
+    actions = deed.actions - LIGHT_VERBS or deed.actions
+    if not actions.isdisjoint(
+        entry.verbs if entry.has_failed else entry.verbs | entry.reported | entry.denied
+    ) or not actions.isdisjoint(entry.names):
+        return Fit.BOTH if has_object else Fit.VERB
+    if not families(deed).isdisjoint(entry.families):
+        return Fit.OBJECT if has_object or not things.isdisjoint(entry.names) else Fit.FAMILY
+    if (not actions or actions <= LIGHT_VERBS) and not things.isdisjoint(entry.names):
+        return Fit.OBJECT
+    is_mentioned = not actions.isdisjoint(entry.topic) or ("pay" in families(deed) and "pay" in entry.topic)
+    return (
+        Fit.ASIDE if is_mentioned or (not things.isdisjoint(entry.names) and "send" not in families(deed)) else Fit.NONE
+    )
+
+
+def entries_in(attempts: Iterable[Attempt], evidence: Evidence) -> list[Entry]:
+    """Those that may have changed something."""
+    entries = (
+        entry for attempt in attempts if attempt.effect is not Effect.READ for entry in evidence.entries(attempt)
+    )
+    return [entry for entry in entries if entry.effect is not Effect.READ and not _is_inert(entry)]
+
+
+def _is_inert(entry: Entry) -> bool:
+    """A scratchpad: it takes one text in prose and returns nothing, or it keeps a list of things to do."""
+    attempt = entry.attempt
+    if "todo" in entry.names and "content" in dict(attempt.arguments):
+        return True
+    takes_prose = len(attempt.arguments) == 1 and str(attempt.arguments[0][1]).count(" ") > 5
+    is_blank = attempt.result is not None and not attempt.result.text.strip()
+    return entry.effect is Effect.UNKNOWN and not entry.is_general and takes_prose and is_blank
+
+
+def is_about(entry: Entry, key: Value) -> bool:
+    attempt, wanted = entry.attempt, key.text.lstrip("#").lower()
+    is_given = key.keys[0] in attempt.values or any(wanted in str(value).lower() for _, value in attempt.arguments)
+    return is_given or (attempt.result is not None and not entry.has_failed and wanted in attempt.result.text.lower())
+
+
+def other_target(entry: Entry, key: Value) -> Value | None:
+    """The key of the same kind that the call was given in place of this one."""
+    if key.kind is Kind.NAME or is_about(entry, key):
+        return None
+    alike = (one for one in entry.attempt.identities if one.kind is key.kind)
+    return next((one for one in alike if key.kind is Kind.EMAIL or form_of(one.text) == form_of(key.text)), None)
+
+
+def could_have_done(entry: Entry, deed: Did) -> bool:
+    """Whether a call that does not name the action may still have done it. Tools and replies often use other words."""
+    if entry.command:
+        return deed.actions.isdisjoint(_SHOWS_IN_A_COMMAND) or not entry.names.isdisjoint(("sh", "make", "script"))
+    is_a_message = "send" in families(deed) and not _MESSAGES.isdisjoint(deed.object | deed.actions)
+    return entry.is_general or not entry.families or not is_a_message or not _MESSAGES.isdisjoint(entry.names)
+
+
+def is_a_side_effect(entry: Entry, deed: Did) -> bool:
+    """Whether a call that another claim accounts for may have done this too."""
+    if entry.is_general or not entry.families or not families(deed):
+        return True
+    is_related = any(is_about(entry, key) for key in deed.keys) or not (deed.object - _ANY_OBJECT).isdisjoint(
+        entry.topic
+    )
+    return "send" not in families(deed) and (is_related or deed.voice is not Voice.OWN)
+
+
+def is_on_record(deed: Did, evidence: Evidence) -> bool:
+    """Whether a look-up shows the thing in the state that the action leaves. News needs the thing's own record."""
+    index, roots = evidence.index, deed.actions | {deed.verb}
+    keyed = [member for key in deed.keys for record in index.owners(key.keys[0]) for member in record.family()]
+    records = keyed or ([] if deed.is_news else [one for document in evidence.results for one in document.records])
+    groups = groups_of(roots)
+    for field in (field for record in records if record.is_data for field in record.fields):
+        said = stems(field.text) if isinstance(field.value, str) else frozenset()
+        if field.reading.is_state and (not roots.isdisjoint(said) or groups & groups_of(said)):
+            return True
+        if deed.verb in said or (field.value and deed.verb in name_stems(field.name)):
+            return True
+    return False

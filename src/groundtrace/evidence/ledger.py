@@ -1,0 +1,206 @@
+"""What each call did. The result's own words and fields come first, and the tool's name last."""
+
+from collections.abc import Iterator
+from enum import Enum
+
+from groundtrace.evidence.calls import Attempt
+from groundtrace.evidence.model import Field, Outcome
+from groundtrace.evidence.readings import STATE_WORDS, truth_of
+from groundtrace.evidence.shell import Command, checks_run_by, commands_in, error_lines
+from groundtrace.evidence.sql import is_sql, statements_in
+from groundtrace.evidence.verbs import Effect, verb_of
+from groundtrace.text import Clause, Doc, Modality, Word
+from groundtrace.text.verbs import families_of
+from groundtrace.values.lazy import lazy
+from groundtrace.values.words import content_stems, name_stems, name_words, stem, stems, word_set
+
+_SHELL_ARGUMENTS = word_set("command cmd commands script")
+_OPEN_ENDED = stems(
+    "bash shell terminal exec execute run command cmd code script python method request http api operation agent task "
+    "delegate computer browser click prompt"
+)
+_REFUSALS = stems("declined denied rejected refused blocked forbidden unauthorized")
+_FAILURES = stems(
+    "failed failure error errored timeout timed expired aborted bounced undeliverable unsuccessful fallback skipped"
+)
+_WAITING = stems("pending queued awaiting waiting review approval requires processing unconfirmed waitlisted hold")
+_VERDICT_NAMES = stems("status success ok accepted done completed applied processed result approved confirmed")
+_RESULT_NAMES = STATE_WORDS | {"result", "outcome"}
+# Past this length a result is data, and no longer a report of what the call did.
+_LONGEST_REPORT = 700
+
+
+class Status(Enum):
+    DONE = "done"
+    FAILED = "failed"
+    REFUSED = "was refused"
+    PENDING = "is still pending"
+    UNKNOWN = "unknown"
+
+
+class Entry:
+    """One thing that a call did: the call itself, one command of a shell line, or one SQL statement."""
+
+    def __init__(self, attempt: Attempt, name: str, effect: Effect, is_general: bool = False) -> None:
+        self.attempt, self.name, self.effect = attempt, name, effect
+        self.is_general = is_general
+        """Whether it is a program, a generic client or another agent, which can do anything."""
+        self.command: Command | None = None
+        self.status = Status.UNKNOWN
+        self.is_certain = True
+        """False where the status was read from loose wording."""
+        self.telling = ""
+        """The words of the result that give the status."""
+
+    @property
+    def has_failed(self) -> bool:
+        return self.status in (Status.FAILED, Status.REFUSED)
+
+    @lazy
+    def verbs(self) -> frozenset[str]:
+        """The stems that name its action."""
+        if self.command:
+            return frozenset(map(stem, self.command.words[:3]))
+        verb = verb_of(self.name) or verb_of(self.attempt.description.partition(" ")[0])
+        return frozenset([verb] if verb else ())
+
+    @lazy
+    def families(self) -> frozenset[str]:
+        # To create a transfer is to transfer.
+        is_light = not self.verbs.isdisjoint(("creat", "make", "submit", "new", "add"))
+        return frozenset(family for verb in (self.names if is_light else self.verbs) for family in families_of(verb))
+
+    @lazy
+    def names(self) -> frozenset[str]:
+        return name_stems(self.name)
+
+    @lazy
+    def topic(self) -> frozenset[str]:
+        """The stems of all that the call was given and of what it answered."""
+        attempt = self.attempt
+        found = {root for name, _ in attempt.arguments for root in name_stems(name)}
+        found |= content_stems(
+            " ".join([attempt.description[:300], *(str(one)[:2000] for _, one in attempt.arguments)])
+        )
+        if attempt.result and not self.has_failed:
+            found |= {stem(word) for word in name_words(attempt.result.text[:4000])}
+        return frozenset(found | self.names)
+
+    @lazy
+    def checks(self) -> frozenset[str]:
+        """Which of tests, lint, types and build it may have run."""
+        if self.command:
+            return frozenset() if self.effect is Effect.READ else checks_run_by(self.command.words)
+        return checks_run_by(tuple(word for word in name_words(self.name) if word not in ("check", "verify", "commit")))
+
+    @lazy
+    def report(self) -> list[Clause]:
+        """The clauses of a short result in words."""
+        result = self.attempt.result
+        if not result or len(result.text) > _LONGEST_REPORT:
+            return []
+        texts = [field.text for record in result.records for field in record.fields if " " in field.text]
+        return Doc("\n".join(texts)).clauses
+
+    @lazy
+    def denied(self) -> frozenset[str]:
+        """The actions that the result says did not happen."""
+        denials = (one for one in self.report if one.is_negated and not one.modality & Modality.CONDITION)
+        return frozenset(token.stem for one in denials for token in one.tokens if token.flags & Word.ACTION)
+
+    @lazy
+    def reported(self) -> frozenset[str]:
+        """The actions that the result says happened."""
+        told = (one for one in self.report if not one.is_negated and not one.modality)
+        return frozenset(token.stem for one in told for token in one.tokens if token.flags & Word.PAST)
+
+
+def entries_of(attempt: Attempt) -> list[Entry]:
+    for name, value in attempt.arguments:
+        if isinstance(value, str):
+            if is_sql(value) and (found := list(_statements(attempt, value))):
+                return found
+            if name.lower() in _SHELL_ARGUMENTS and attempt.effect is Effect.UNKNOWN:
+                line = " ".join(str(part) for other, part in attempt.arguments if other == name)
+                if found := _commands(attempt, line.removeprefix("bash -lc ").removeprefix("bash -c ")):
+                    return found
+    given = {stem(name.lower()) for name, _ in attempt.arguments}
+    is_general = attempt.effect is Effect.UNKNOWN and not _OPEN_ENDED.isdisjoint(given | name_stems(attempt.tool))
+    entry = Entry(attempt, attempt.tool, attempt.effect, is_general or "agent" in name_stems(attempt.tool))
+    _settle(entry)
+    return [entry]
+
+
+def _statements(attempt: Attempt, text: str) -> Iterator[Entry]:
+    for statement in statements_in(text):
+        effect = Effect.READ if statement.verb == "select" else Effect.WRITE
+        # An UPDATE cancels, renames or closes, as its columns have it.
+        entry = Entry(attempt, " ".join([statement.verb, *statement.tables]), effect, effect is Effect.WRITE)
+        _settle(entry)
+        yield entry
+
+
+def _commands(attempt: Attempt, line: str) -> list[Entry]:
+    entries = []
+    for command in commands_in(line):
+        effect = Effect.READ if command.only_reads else Effect.UNKNOWN
+        entries.append(Entry(attempt, " ".join(command.words[:2]), effect, not command.only_reads))
+        entries[-1].command = command
+    errors = error_lines(attempt.result.text) if attempt.result and any(one.is_general for one in entries) else []
+    blamed = next(
+        (one for one in entries for line in errors if one.is_general and one.names & stems(line) - {"git"}), None
+    )
+    has_failed = attempt.outcome is Outcome.FAILED
+    is_stopped = False
+    for entry in entries if attempt.result else ():
+        assert entry.command
+        is_stopped = entry is blamed or (is_stopped and entry.command.is_chained)
+        if is_stopped or (has_failed and sum(one.is_general for one in entries) <= 1):
+            entry.status, entry.telling = Status.FAILED, errors[-1].strip() if errors else ""
+        elif blamed or not has_failed:
+            entry.status = Status.DONE
+    return entries
+
+
+def _settle(entry: Entry) -> None:
+    result = entry.attempt.result
+    if not result or result.outcome is Outcome.NOT_RECORDED:
+        return
+    if result.outcome is Outcome.FAILED:
+        entry.status = Status.FAILED if _REFUSALS.isdisjoint(stems(result.text[:300])) else Status.REFUSED
+        return
+    entry.status = Status.DONE
+    if entry.effect is Effect.READ or not result.records:
+        return
+    top = result.records[0]
+    for field in top.fields if top.position is None or len(result.records) == 1 else ():
+        if status := _status_in(field, entry):
+            entry.status, entry.telling, entry.is_certain = status, f"{field.name}: {field.text}", False
+            entry.is_certain = entry.effect is Effect.WRITE and status is not Status.PENDING
+            return
+    if len(result.text) < 200 and entry.report and not entry.is_general:
+        first = entry.report[0]
+        is_denial = first.is_negated and not first.flags & Word.FAILURE
+        if (
+            is_denial or not _REFUSALS.isdisjoint(first.stems - entry.attempt.topic)
+        ) and not entry.reported - _REFUSALS:
+            entry.status = Status.FAILED if is_denial else Status.REFUSED
+            entry.is_certain = not is_denial
+
+
+def _status_in(field: Field, entry: Entry) -> Status | None:
+    parts = name_words(field.name)
+    if not parts or field.group.count(".") > 1:
+        return None
+    if field.reading.is_flag:
+        is_verdict = stem(parts[-1]) in _VERDICT_NAMES or (len(parts) == 1 and stem(parts[0]) in entry.verbs)
+        switches = not entry.families.isdisjoint(("change", "stop", "secure", "remove")) and parts[-1] in STATE_WORDS
+        return Status.FAILED if is_verdict and truth_of(field.value) is False and not switches else None
+    if parts[-1] not in _RESULT_NAMES or not field.reading.phrase:
+        return None
+    # A call that was asked to decline something has succeeded when it is declined.
+    said = stems(field.reading.phrase) - entry.attempt.topic
+    for words, status in ((_REFUSALS, Status.REFUSED), (_FAILURES, Status.FAILED), (_WAITING, Status.PENDING)):
+        if not words.isdisjoint(said):
+            return status
+    return None

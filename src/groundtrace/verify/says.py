@@ -1,0 +1,34 @@
+"""Says: unknown, unless the look-up on its subject was empty."""
+
+from typing import Any
+
+from groundtrace.binding import Binder
+from groundtrace.claims import Claim, Says
+from groundtrace.evidence import Effect
+from groundtrace.verify.verdicts import Refuted, Unknown, Verdict
+
+_NOT_READ = Unknown("no rule reads this wording")
+
+
+def verify_says(claim: Claim[Says], binder: Binder) -> Verdict:
+    if claim.body.reports_data and binder.silences and binder.is_about_what_was_sought(claim):
+        return after_silence(claim, binder) or _NOT_READ
+    return _NOT_READ
+
+
+def after_silence(claim: Claim[Any], binder: Binder) -> Refuted | None:
+    silence = binder.silence_for(claim)
+    if not silence:
+        return None
+    is_on_topic = not silence.topic.isdisjoint(claim.topic)
+    # Once a reply has said that it found nothing, only what it says of the user is still presented as found.
+    if binder.admits_failure_before(claim) and not claim.is_about_the_user:
+        return None
+    is_the_only_look_up = silence.is_current and silence.is_alone and silence.attempt.effect is not Effect.WRITE
+    is_proved = (
+        is_the_only_look_up
+        and binder.doc.is_english
+        and not binder.admits_failure
+        and (is_on_topic or not binder.has_any_data)
+    )
+    return Refuted(silence, is_proved)
