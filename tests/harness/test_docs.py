@@ -17,11 +17,11 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["prompt-lint.md", "keys.md"])
-def test_the_first_example(page, tmp_path):
-    command, _, shown = blocks(page, "console")[0].partition("\n")
+@pytest.mark.parametrize("example", [0, 1], ids=["prompts", "keys"])
+def test_a_lint_example(example, tmp_path):
+    command, _, shown = blocks("lint.md", "console")[example].partition("\n")
     arguments = command.split()[2:]
-    (tmp_path / arguments[-1]).write_text(blocks(page, "text")[0])
+    (tmp_path / arguments[-1]).write_text(blocks("lint.md", "text")[example])
     assert run(tmp_path, *arguments).stdout == shown
 
 
@@ -29,11 +29,11 @@ def test_the_note(tmp_path):
     order = ran("get_order", {"order": "A-88213", "total": "$310.40"})
     messages = chat(order, user("and " * 12_000), reply("The total is $310.40."))
     (tmp_path / "long.json").write_text(json.dumps({"id": "conv-4", "model": "gpt-4o", "messages": messages}))
-    assert run(tmp_path, "check", "long.json").stdout.startswith(blocks("stale-recall.md", "text")[0])
+    assert run(tmp_path, "check", "long.json").stdout.startswith(blocks("probe.md", "text")[0])
 
 
 def test_the_settings(tmp_path):
-    (tmp_path / "groundtrace.toml").write_text(blocks("stale-recall.md", "toml")[0])
+    (tmp_path / "groundtrace.toml").write_text(blocks("probe.md", "toml")[0])
     assert load_settings(tmp_path / "groundtrace.toml").recall.profiles == ("probes/acme",)
 
 
