@@ -60,6 +60,13 @@ def test_python_examples_print_what_they_say(page):
     assert printed.getvalue().splitlines() == re.findall(r"^# > (.*)", code, re.MULTILINE) != []
 
 
+def test_the_architectures_claim_ends_as_the_page_says():
+    _, example = blocks("docs/architecture.md", "text")
+    [finding] = groundtrace.check(conversation(example)).findings
+    page = (ROOT / "docs/architecture.md").read_text("utf-8")
+    assert f'`{finding.severity}[{finding.rule}]`, "{finding.summary}"' in page
+
+
 def test_the_settings_example_is_valid():
     [example] = blocks("docs/settings.md", "toml")
     assert groundtrace.Checker(tomllib.loads(example)).settings.rules["stale_recall"] == "off"
