@@ -138,6 +138,17 @@ def lookalikes(bench: Bench) -> Iterator[Row]:
     return growth(bench, "lookalikes", bench.sized(100_000), "one result of {} look-alike records")
 
 
+def lines(bench: Bench) -> Iterator[Row]:
+    return growth(bench, "lines", bench.sized(6000), "one reply of {} lines")
+
+
+def footprint(bench: Bench) -> Iterator[Row]:
+    path = bench.workload("lookalikes", bench.sized(100_000))
+    size = path.stat().st_size
+    ratio = bench.probe("cost", path)["bytes"] / size
+    yield Row(f"memory for a result of {size / MEGABYTE:.1f} MB", f"{ratio:.0f}× its size", "≤ 25×", ratio <= 25)
+
+
 def volume(bench: Bench) -> Iterator[Row]:
     count = bench.sized(10_000)
     few, many = (bench.check(bench.workload("many", size)) for size in (count // 10, count))
@@ -176,7 +187,8 @@ def start(bench: Bench) -> Iterator[Row]:
 
 
 MEASURES = {
-    measure.__name__: measure for measure in (throughput, latency, depth, length, lookalikes, volume, parallel, start)
+    measure.__name__: measure
+    for measure in (throughput, latency, depth, length, lookalikes, lines, footprint, volume, parallel, start)
 }
 
 

@@ -1,6 +1,6 @@
 """Seeded synthetic conversations, for the benchmarks that need one dimension to grow.
 
-python workloads.py long|lookalikes|many SIZE > FILE
+python workloads.py long|lookalikes|lines|many SIZE > FILE
 """
 
 import json
@@ -92,6 +92,19 @@ def lookalike_conversation(records: int) -> list[Message]:
     ]
 
 
+def statement_conversation(lines: int) -> list[Message]:
+    """One account, and a reply with a true line for each of its payments."""
+    rng = random.Random(0)
+    numbers = rng.sample(range(10**6, 10**7), lines)
+    payments = [{"payment_id": f"P-{number}", "amount": rng.randrange(500, 10**6) / 100} for number in numbers]
+    said = (f"- Account AC-40417 paid ${one['amount']:.2f} in payment {one['payment_id']}." for one in payments)
+    return [
+        {"role": "user", "content": "List the payments of account AC-40417."},
+        *look_up("get_account", {"account_id": "AC-40417"}, {"account_id": "AC-40417", "payments": payments}, "call_1"),
+        {"role": "assistant", "content": "\n".join(said)},
+    ]
+
+
 def short_conversations(count: int) -> Iterator[list[Message]]:
     source = turns()
     for _ in range(count):
@@ -103,6 +116,7 @@ if __name__ == "__main__":
     if kind == "many":
         conversations = short_conversations(size)
     else:
-        conversations = iter([{"long": long_conversation, "lookalikes": lookalike_conversation}[kind](size)])
+        writers = {"long": long_conversation, "lookalikes": lookalike_conversation, "lines": statement_conversation}
+        conversations = iter([writers[kind](size)])
     for number, messages in enumerate(conversations):
         print(json.dumps({"id": f"{kind}-{number}", "messages": messages}))

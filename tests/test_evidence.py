@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+import groundtrace
 from groundtrace.evidence import Outcome, outcome_of
 from groundtrace.values.lookalikes import NearIndex
 from tests.builders import flags, ran, reply, user
@@ -56,3 +57,10 @@ def test_near_duplicates_with_and_without_the_trigram_index(others):
     assert index.near("abd") == []
     assert index.near("abcdf") == [("abcde", 1)]
     assert index.near("abcff") == []
+
+
+def test_results_past_the_limit_are_unchecked_and_accuse_nobody(monkeypatch):
+    monkeypatch.setattr("groundtrace.evidence.store.MAX_CHARACTERS", 10)
+    report = groundtrace.check(user("Fee?") + ran("get_fee", {"fee": 61.35}) + reply("The fee is $61.35."))
+    assert report.verdict == "unchecked"
+    assert "limit of 10 characters" in report.unchecked[0].reason

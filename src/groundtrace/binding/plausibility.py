@@ -9,7 +9,7 @@ from groundtrace.binding.binder import Binder, value_of
 from groundtrace.binding.holders import fits, may_measure
 from groundtrace.binding.model import How, Mention
 from groundtrace.binding.rivals import is_related, misplaced
-from groundtrace.binding.wording import is_small
+from groundtrace.binding.wording import is_a_result, is_small
 from groundtrace.claims import Claim, Computes
 from groundtrace.evidence import Field
 from groundtrace.evidence.readings import CODE
@@ -174,3 +174,20 @@ def has_nothing_to_work_from(binder: Binder) -> bool:
     """Whether the evidence holds so few figures that the search for a working has tried them all."""
     numbers = (number for number, _, unit in binder.evidence.index.between(0, inf) if unit != CODE)
     return len(list(islice(numbers, _FEW + 1))) <= _FEW
+
+
+def is_read_off_a_record(binder: Binder, claim: Claim[Any], value: Value) -> bool:
+    """In "SH-41 weighs 72 kg" or "SH-41 has 360 pallets" nothing is worked out, if that record has such a field."""
+    clause = claim.clause
+    if not clause or not value.numbers or type(claim.body) is Computes or clause.sentence.flags & Word.COMPARING:
+        return False
+    named = [one for one in binder.subjects.within(clause.start, claim.start) if one.value.kind is Kind.ID]
+    if len(named) != 1 or claim.modality or claim.is_rough or is_a_result(claim):
+        return False
+    fields = [field for record in named[0].records for field in record.fields if field.reading.is_number]
+    if value.kind is Kind.NUMBER:
+        counted = stems_of(clause.tokens[claim.at + 1 : claim.at + 2])
+        is_had = claim.at > 0 and clause.tokens[claim.at - 1].flags & Word.HAVE
+        return bool(is_had) and any(name_stems(field.name) == counted for field in fields)
+    is_a_measure = value.kind not in (Kind.AMOUNT, Kind.PERCENT, Kind.DURATION) and bool(value.unit)
+    return is_a_measure and any(unit == value.unit for field in fields for _, unit in field.reading.numbers[:1])

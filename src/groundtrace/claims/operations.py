@@ -102,6 +102,11 @@ def _change(clause: Clause, at: int, value: Value) -> Computes | None:
         return None
     figures = [token.value for token in clause.sentence.tokens if token.value and token.value.kind is not Kind.PERCENT]
     figures = [one for one in figures if one.numbers and not is_a_year(one)]
+    # In "from 3413 to 1905" neither is a year.
+    ends = [(word.word, token.value) for word, token in pairwise(clause.sentence.tokens) if word.word in ("from", "to")]
+    if len(figures) == 1 and [word for word, _ in ends] == ["from", "to"]:
+        both = [one for _, one in ends if one and one.kind is Kind.NUMBER]
+        figures = both if len(both) == 2 and figures[0] in both and figures[0].numbers[0] > 999 else figures
     is_pair = len(figures) == 2 and figures[0].unit == figures[1].unit
     return Computes(Operation.CHANGE, tuple(figures) if is_pair else (), value, is_laid_out=is_pair)
 

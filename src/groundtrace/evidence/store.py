@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Iterable, Sequence, Set
 
+from msgspec.structs import replace
+
 from groundtrace.conversation import FEEDBACK_MARKER, Message, Role, ToolDefinition
 from groundtrace.evidence.calls import Attempt
 from groundtrace.evidence.clock import Clock
@@ -19,6 +21,8 @@ from groundtrace.values.value import Kind
 from groundtrace.values.words import content_stems
 
 # A longer answer to a write is the record itself, and no mere receipt.
+# Of all the results of one conversation. Indexed, they take some 40 times their size, and this fits in 8 GB.
+MAX_CHARACTERS = 128_000_000
 _LONGEST_RECEIPT = 400
 
 
@@ -37,6 +41,7 @@ class Evidence:
         self.has_data = self.has_echoes = False
         self.substitutes: dict[str, Record] = {}
         """By the key that a tool was asked for: the record that it returned, which has another key."""
+        self._characters = 0
         self.invented: set[str | float] = set()
         """Arguments that had no source. A result that repeats them does not make them true."""
         self._turn_start = 0
@@ -84,6 +89,7 @@ class Evidence:
             return
         attempt = None
         if message.role in ("tool", "context"):
+            message = self._within_the_limit(message)
             attempt = self.waiting_for(message) if message.role == "tool" or message.call_id else None
             self._add_result(position, message, attempt)
         elif FEEDBACK_MARKER not in message.text:
@@ -91,6 +97,12 @@ class Evidence:
         if message.gap:
             asked = content_stems(self.question.text[:2000]) if self.question else set()
             self.gaps.append(gap_in(position, message, asked | attempt.topic if attempt else asked))
+
+    def _within_the_limit(self, result: Message) -> Message:
+        if self._characters + len(result.text) > MAX_CHARACTERS:
+            return replace(result, text="", gap=f"the results pass the limit of {MAX_CHARACTERS:,} characters")
+        self._characters += len(result.text)
+        return result
 
     def add_context(self, name: str, text: str) -> None:
         """Evidence from outside the conversation."""

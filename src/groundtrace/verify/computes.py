@@ -1,6 +1,7 @@
 """Computes: the operation that the words name is the one that is checked."""
 
 from datetime import timedelta
+from itertools import pairwise
 from statistics import fmean
 
 from groundtrace.binding import Binder
@@ -76,6 +77,8 @@ def _worked_out(claim: Claim[Computes], result: Value, binder: Binder) -> Verdic
         isinstance(verdict, Unknown) and not binder.mention(result).fields and not binder.derive(claim, result).working
     )
     is_by_chance = isinstance(verdict, Unknown) and body.is_laid_out and not is_small(result)
+    if expected and isinstance(verdict, Supported) and not verdict.fields and _goes_from_one_to_the_other(claim):
+        is_by_chance = True
     if not (is_open or is_by_chance) or claim.modality & (Modality.MADE_UP | Modality.QUOTING) or claim.is_rough:
         return verdict
     if expected and (body.operation not in (Operation.SUM, Operation.MEAN) or _is_near(result, expected[0][0])):
@@ -83,6 +86,14 @@ def _worked_out(claim: Claim[Computes], result: Value, binder: Binder) -> Verdic
             OtherResult(body.operation, show(abs(expected[0][0])), expected[1]), is_proved=body.is_laid_out and is_open
         )
     return (_from_a_column(body, result, binder) if isinstance(verdict, Unsourced) else None) or verdict
+
+
+def _goes_from_one_to_the_other(claim: Claim[Computes]) -> bool:
+    """After "from 1,250 to 1,500" a rate of change is of those two, whatever else would give it."""
+    if claim.body.operation is not Operation.CHANGE or not claim.clause:
+        return False
+    pairs = pairwise(claim.clause.sentence.tokens)
+    return [word.word for word, token in pairs if token.value in claim.body.operands] == ["from", "to"]
 
 
 def _is_near(result: Value, number: float) -> bool:

@@ -8,7 +8,7 @@ from groundtrace.binding.conditions import was_asked_for
 from groundtrace.binding.derivation import Search
 from groundtrace.binding.fields import is_named_by
 from groundtrace.binding.holders import fits, in_minor_units
-from groundtrace.binding.plausibility import earned, gives_too
+from groundtrace.binding.plausibility import earned, gives_too, is_read_off_a_record
 from groundtrace.binding.rivals import is_given_as_its_own, misplaced
 from groundtrace.binding.wording import has_other_zone, is_a_result, is_small
 from groundtrace.claims import Claim, Modality
@@ -28,7 +28,7 @@ def verify_value(claim: Claim[Any], value: Value, binder: Binder) -> Verdict | N
     fields = earned(binder, claim, mention)
     if fields:
         return _held(claim, mention, fields, binder)
-    search = binder.derive(claim, value)
+    search = Search() if is_read_off_a_record(binder, claim, value) else binder.derive(claim, value)
     if search.working:
         return from_working(search)
     return against_its_field(claim, value, binder) or without_a_source(claim, value, binder, search)
