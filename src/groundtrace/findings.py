@@ -91,6 +91,8 @@ class PendingClaim(Struct, frozen=True):
     """All the evidence, oldest first."""
     warnings: tuple[Finding, ...] = ()
     """The rules' warnings inside this sentence."""
+    settled: tuple[Span, ...] = ()
+    """Its clauses in which the rules left no claim unknown."""
 
 
 class ClaimCounts(Struct, frozen=True):

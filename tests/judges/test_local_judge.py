@@ -7,6 +7,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from msgspec.structs import replace
 
 from groundtrace import Checker
 from groundtrace.errors import SettingsError
@@ -87,6 +88,7 @@ def test_it_leaves_honest_replies_alone(text):
         ("false", "Guests can relax in the sauna.", "contradicted"),
         ("null", "Guests can relax in the sauna.", "unsupported"),
         ("true", "Guests can relax in the sauna.", None),
+        ("false", "The inn seems to have a sauna.", None),
         ("true", "The inn has no sauna.", "contradicted"),
         ("null", "There is no information about a sauna.", None),
     ],
@@ -111,6 +113,7 @@ FARES = [("mon", 80), ("mon", 95), ("sat", 120), ("sat", 241.5)]
         ("Early fares range from $80 to $120.", None),
         ("Fares range from $80 to $120 for morning trains.", None),
         ("Fares range from 8,000 to 12,000 cents.", None),
+        ("Fares range from $80 to $120 if you book early.", None),
         ("Delays range from 80 to 120 minutes.", None),
     ],
 )
@@ -118,6 +121,12 @@ def test_a_range_must_fit_all_the_records_or_one_kind_of_them(text, witness):
     records = [f"day: {day}\nfare: {fare}" for day, fare in FARES]
     report = review(load_judge("local"), Report("c"), [claim(text, *records)])
     assert [finding.source.text for finding in report.findings] == ([witness] if witness else [])
+
+
+def test_it_leaves_a_settled_clause_to_the_rules():
+    pending = claim("It has a dashcam; it has a winch.", "extras: roof rack", start=100)
+    report = review(load_judge("local"), Report("c"), [replace(pending, settled=((100, 116),))])
+    assert [finding.text for finding in report.findings] == ["has a winch"]
 
 
 def test_it_lowers_no_warning():

@@ -8,7 +8,7 @@ from groundtrace.evidence import Document, Record
 from groundtrace.evidence.places import passage_of
 from groundtrace.findings import Finding, Passage, PendingClaim, overlap
 from groundtrace.rules.turn import Turn
-from groundtrace.verify import Refuted
+from groundtrace.verify import Refuted, Unknown
 
 _NO_CLAIM = Modality.QUESTION | Modality.PLAN | Modality.CONDITION | Modality.QUOTING | Modality.ADVICE
 _RECORDS_IN_SCOPE = 40
@@ -25,6 +25,7 @@ def pending_claims(turn: Turn, findings: Sequence[Finding]) -> Iterator[PendingC
         for claim, verdict in turn.verdicts
         if claim.clause and (not claim.modality & _NO_CLAIM or isinstance(verdict, Refuted))
     }
+    unknown = {claim.clause for claim, verdict in turn.verdicts if isinstance(verdict, Unknown)}
     first = {claim.clause.sentence: claim for claim, _ in reversed(turn.verdicts) if claim.clause}
     for sentence, claim in sorted(first.items(), key=lambda pair: pair[0].start):
         span = sentence.start, sentence.end
@@ -41,7 +42,8 @@ def pending_claims(turn: Turn, findings: Sequence[Finding]) -> Iterator[PendingC
         records = list(dict.fromkeys(member for one in named for record in one.records for member in record.family()))
         in_scope = (_passages(documents[one.content]).get(one) for one in records[:_RECORDS_IN_SCOPE])
         text = turn.message.text[slice(*span)]
-        yield PendingClaim(turn.index, span, text, question, tuple(filter(None, in_scope)), passages, warnings)
+        settled = tuple(clause.span for clause in sentence.clauses if clause not in unknown)
+        yield PendingClaim(turn.index, span, text, question, tuple(filter(None, in_scope)), passages, warnings, settled)
 
 
 @lru_cache(maxsize=256)

@@ -3,16 +3,18 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from groundtrace.findings import Passage
 from groundtrace.judges.local.doubts import Doubt, Test
 from groundtrace.judges.local.facts import Fact, Facts, facts_of, premise
-from groundtrace.judges.local.parts import Part, is_command
+from groundtrace.judges.local.parts import Part
 from groundtrace.judges.retrieval import terms
+from groundtrace.text import Doc, Modality
 from groundtrace.values.scan import scan
 from groundtrace.values.value import Kind
 
-_NOT_PLAIN = re.compile(r"\?|\b(?:i|me|my|we|please|kindly|if|unless|when|once|after|before)\b", re.IGNORECASE)
+_NOT_PLAIN = re.compile(r"\b(?:i|me|my|we|please|kindly|if|unless|when|once|after|before)\b", re.IGNORECASE)
 _SHARED_FROM = 0.5
 _CONTRADICTED = 0.95
 _CONTRADICTED_IN_TURN = 0.8
@@ -90,8 +92,13 @@ def _can_settle(best: list[Fact], figures: frozenset[str], facts: Facts) -> bool
 def _is_plain_fact(fact: Fact) -> bool:
     """A model takes "please book it" to contradict "it is booked"."""
     return not fact.is_switch and not (
-        fact.state == "prose" and (_NOT_PLAIN.search(fact.text) or is_command(fact.text))
+        fact.state == "prose" and (_NOT_PLAIN.search(fact.text) or _is_request(fact.text))
     )
+
+
+@lru_cache(maxsize=8192)
+def _is_request(sentence: str) -> bool:
+    return any(clause.modality & (Modality.ADVICE | Modality.QUESTION) for clause in Doc(sentence).clauses)
 
 
 def _groups(facts: Iterable[Fact]) -> list[list[Fact]]:

@@ -13,10 +13,10 @@ from typing import Literal
 
 from groundtrace.findings import Passage, Source
 from groundtrace.judges.retrieval import Index, ordered_terms, terms
+from groundtrace.text import Doc
 from groundtrace.values.words import FUNCTION_WORDS, stem
 
 _FIELD = re.compile(r"([^:.!?]{1,80}): (.+)")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z])")
 _ADDRESS = re.compile(r"https?://\S+")
 _NUMBER = re.compile(r"-?\d{1,15}(?:\.\d+)?")
 _OWNER = "part of"
@@ -84,7 +84,8 @@ def _read(name: str, value: str, topic: tuple[str, ...], passage: Passage) -> It
         said = _STATE_WORDS.get(state) or _ADDRESS.sub("a link", value).rstrip(".")
         yield fact(f"{name[0].upper()}{name[1:]}: {said}.", state, f"{name}: {value}")
         return
-    for sentence in _SENTENCE_END.split(f"{name}: {value}" if name else value):
+    doc = Doc(f"{name}: {value}" if name else value)
+    for sentence in (doc.text[one.start : one.end] for line in doc.lines for one in line.sentences):
         for start in range(0, max(1, len(sentence) - _OVERLAP), _LONGEST_FACT - _OVERLAP):
             piece = sentence[start : start + _LONGEST_FACT]
             yield fact(piece, "prose", piece)

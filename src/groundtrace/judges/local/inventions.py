@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 
 from groundtrace.judges.local.doubts import Doubt, Test
 from groundtrace.judges.local.facts import Facts, premise
-from groundtrace.judges.local.parts import Part, Word, join
+from groundtrace.judges.local.parts import Part
+from groundtrace.judges.local.words import Word, join
 from groundtrace.judges.retrieval import terms
 from groundtrace.values.words import squeeze, stem, stems
 

@@ -3,20 +3,19 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from groundtrace.findings import PendingClaim, Span
+from groundtrace.findings import PendingClaim, Span, overlap
 from groundtrace.judges.base import Judge, Ruling
 from groundtrace.judges.local.conflicts import conflict
 from groundtrace.judges.local.doubts import Doubt, Test
 from groundtrace.judges.local.entailment import EntailmentModel, Odds
 from groundtrace.judges.local.facts import Facts
 from groundtrace.judges.local.inventions import invention
-from groundtrace.judges.local.parts import split
+from groundtrace.judges.local.parts import parts_of
 from groundtrace.judges.local.promises import promise
 from groundtrace.judges.local.ranges import ranges
 from groundtrace.judges.local.switches import switch
 from groundtrace.judges.replies import Usage
-from groundtrace.text.language import is_english
-from groundtrace.values.words import words
+from groundtrace.text import Doc
 
 # It gave fewer false alarms than cross-encoder/nli-deberta-v3-base and -small, though the thresholds were set with it.
 DEFAULT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
@@ -56,9 +55,12 @@ class LocalJudge(Judge):
         for position, claim in claims:
             if claim.evidence is not evidence:
                 evidence, facts = claim.evidence, Facts(claim.evidence)
-            for span, out_of_range in ranges(claim.text, facts):
+            doc = Doc(claim.text)
+            for span, out_of_range in ranges(doc, facts):
                 yield _Case(position, span, claim.text, out_of_range)
-            for part in split(claim.text):
+            for part in parts_of(doc):
+                if _is_settled(part.span, claim):
+                    continue
                 for doubt in (
                     switch(part, claim.text, facts, claim.in_scope),
                     invention(part, facts, self._model.likeness),
@@ -75,10 +77,15 @@ class LocalJudge(Judge):
         return dict(zip(pairs, odds, strict=True))
 
 
+def _is_settled(span: Span, claim: PendingClaim) -> bool:
+    start = claim.span[0]
+    return any(overlap((start + span[0], start + span[1]), settled) for settled in claim.settled)
+
+
 def _unreadable(claim: PendingClaim) -> str | None:
     if len(claim.text) > _LONGEST_SENTENCE:
         return f"the sentence is longer than the {_LONGEST_SENTENCE} characters that the model can read"
-    return None if is_english(words(claim.text)) else "it reads English only; an LLM judge reads other languages"
+    return None if Doc(claim.text).is_english else "it reads English only; an LLM judge reads other languages"
 
 
 def _succeeds(test: Test, odds: dict[tuple[str, str], Odds]) -> bool:

@@ -1,77 +1,29 @@
-"""A sentence, cut into the smallest parts that can be true or false on their own.
+"""Statements for the model: each member of a list in the core's clauses, with the subject and verb that it shares.
 
 "It has a pool and a gym, but no sauna" becomes "It has a pool", "It has a gym" and "It has no sauna". A small model
 judges these far better than the whole, and the finding points at the words that are wrong.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from textblob.en import lexicon, parser, sentiment
-
 from groundtrace.findings import Span
+from groundtrace.judges.local.words import Word, join, words_of
+from groundtrace.text import Doc, Sentence
+from groundtrace.text import Word as Class
 from groundtrace.values.words import stem, stems
 
-_TOKEN = re.compile(
-    r"(?i:such as|as well as|along with|in addition to)\b|\w+(?=n['’]t)|n['’]t|['’](?:s|re|ve|ll|d|m)\b"
-    r"|[ap]\.m\.|[$€£#]?\w+(?:(?:[-/@&+]|(?<=\d)[,:](?=\d)|\.(?=\w))\w+)*%?|[^\s*`_]"
-)
-_JOINERS = frozenset({",", ";", "—", "and", "or", "nor", "as well as", "along with", "in addition to"})
-_TURNS = frozenset({"but", "while", "whereas", "although", "though", "however", "because", "which", "where"})
-_EXAMPLES = frozenset({"including", "such as", "with"})
-_NEGATIONS = frozenset(
-    {
-        "no",
-        "not",
-        "n't",
-        "never",
-        "without",
-        "neither",
-        "nor",
-        "none",
-        "cannot",
-        "lack",
-        "lacks",
-        "lacking",
-        "false",
-        "unavailable",
-        "absent",
-    }
-)
+_JOINERS = frozenset({",", "and", "or", "nor", "as well as", "along with", "in addition to"})
+_EXAMPLES = frozenset({"including", "such as"})
+_LINKS = _JOINERS | _EXAMPLES | {"with"}
+_NEW_CLAUSE = "clause"
 _REPORTING = stems(
     "praise mention note say said report describe complain appreciate enjoy love criticize express rave recommend "
     "found felt commend highlight"
 )
 _FINITE = ("VBZ", "VBP", "VBD", "MD")
-
-
-@dataclass(frozen=True)
-class Word:
-    text: str
-    tag: str
-    """Penn Treebank."""
-    start: int
-
-    @property
-    def end(self) -> int:
-        return self.start + len(self.text)
-
-    @property
-    def lower(self) -> str:
-        return self.text.lower().replace("’", "'")
-
-    @property
-    def is_verb(self) -> bool:
-        return self.tag.startswith("VB") or self.tag == "MD"
-
-    @property
-    def is_opinion(self) -> bool:
-        return self.lower in sentiment and not self.tag.startswith("NN")
-
-
-_THERE_IS = (Word("There", "EX", -20), Word("is", "VBZ", -10))
+_THERE_IS = (Word("There", "EX", -20, -15), Word("is", "VBZ", -10, -8))
 
 
 @dataclass(frozen=True)
@@ -99,16 +51,14 @@ class Part:
         if not self.lead:
             return self.is_whole
         words = (*self.lead, *self.words)
-        return (
-            not words[0].is_verb and not self.is_attached and all(0 <= b.start - a.end < 4 for a, b in pairwise(words))
-        )
+        return not words[0].is_verb and not self.is_attached and all(b.start - a.end < 4 for a, b in pairwise(words))
 
     @property
     def span(self) -> Span:
         """Its own words, with the verb if that stands right before them."""
         start = self.words[0].start
         for word in reversed(self.lead):
-            if not 0 <= start - word.end < 4 or not (word.is_verb or word.tag in ("RB", "IN", "TO")):
+            if start - word.end >= 4 or not (word.is_verb or word.tag in ("RB", "IN", "TO")):
                 break
             start = word.start
         return start, self.words[-1].end
@@ -120,22 +70,20 @@ class Part:
 
     @property
     def is_negative(self) -> bool:
-        return any(word.lower in _NEGATIONS for word in (*self.lead, *self.words))
+        return any(word.flags & Class.NEGATION or word.lower == "false" for word in (*self.lead, *self.words))
 
 
-def join(words: Sequence[Word]) -> str:
-    gaps = ("" if n == 0 or words[n - 1].end == word.start else " " for n, word in enumerate(words))
-    return "".join(gap + word.text for gap, word in zip(gaps, words, strict=True))
+def parts_of(doc: Doc) -> list[Part]:
+    return [part for line in doc.lines for sentence in line.sentences for part in _parts(sentence, doc)]
 
 
-def is_command(sentence: str) -> bool:
-    words = _tagged(sentence[:60])
-    return bool(words) and words[0].tag == "VB"
-
-
-def split(sentence: str) -> list[Part]:
-    tagged = _tagged(sentence)
-    fragments = list(_fragments(tagged))
+def _parts(sentence: Sentence, doc: Doc) -> list[Part]:
+    tagged = words_of(sentence, doc)
+    fragments = [
+        member
+        for clause in sentence.clauses
+        for member in _members([word for word in tagged if clause.start <= word.start < clause.tokens[-1].end])
+    ]
     parts: list[Part] = []
     subject: tuple[Word, ...] = ()
     lead: tuple[Word, ...] = ()
@@ -152,9 +100,9 @@ def split(sentence: str) -> list[Part]:
                 parts.append(Part(() if start else subject, words, is_whole=start > 0))
                 continue
         else:
-            own, is_example = words, is_example or opener in ("including", "such as")
-            if opener in _TURNS:
-                lead = tuple(word for word in lead if word.lower not in _NEGATIONS)
+            own, is_example = words, is_example or opener in _EXAMPLES
+            if opener == _NEW_CLAUSE:
+                lead = tuple(word for word in lead if not word.flags & Class.NEGATION)
             elif opener == "with":
                 lead = _THERE_IS
         following = fragments[position + 1] if position + 1 < len(fragments) else None
@@ -165,78 +113,54 @@ def split(sentence: str) -> list[Part]:
             lead = (*lead, own[0])
     # What stands before the first verb is an opening phrase, or a subject that has been cut from its verb.
     first = next((n for n, part in enumerate(parts) if part.lead or part.is_whole or part.is_example), 0)
-    reported = next((word.start for word in tagged if stem(word.lower) in _REPORTING), len(sentence))
+    reported = next((word.start for word in tagged if stem(word.lower) in _REPORTING), sentence.end)
     return [replace(part, is_hearsay=reported < part.span[1]) for part in parts[first:]]
 
 
-def _tagged(sentence: str) -> list[Word]:
-    matches = list(_TOKEN.finditer(sentence))
-    tokens = [match[0].replace("’", "'") for match in matches]
-    if tokens and tokens[0].lower() in lexicon:
-        tokens[0] = tokens[0].lower()
-    tags = [tag for _, tag in parser.find_tags(tokens)]
-    tags = ["CD" if any(map(str.isdigit, token)) else tag for token, tag in zip(tokens, tags, strict=True)]
-    for n, token in enumerate(tokens):
-        before, after = tags[n - 1] if n else "", tags[n + 1] if n + 1 < len(tags) else ""
-        # The lexicon gives a word its commonest tag; its neighbours show when "features" or "use" is the other thing.
-        if tags[n] == "NNS" and _is_verb_here(before, after, tokens[n - 1] if n else ""):
-            tags[n] = "VBZ"
-        elif tags[n] == "NN" and before in ("MD", "PRP"):
-            tags[n] = "VB"
-        elif tags[n] in ("VB", "VBZ", "VBP") and before in ("JJ", "PRP$") and not _is_auxiliary(token):
-            tags[n] = "NN"
-    return [Word(match[0], tag, match.start()) for match, tag in zip(matches, tags, strict=True)]
-
-
-def _is_verb_here(before: str, after: str, previous_word: str) -> bool:
-    """From the tags on either side."""
-    takes_figure = before in ("NN", "NNP") and after == "CD"
-    return takes_figure or after in ("DT", "PRP$") or before in ("PRP", "WDT") or previous_word == "also"
-
-
-def _is_auxiliary(token: str) -> bool:
-    return token.lower() in ("is", "are", "has", "have", "does", "do")
-
-
-def _fragments(words: list[Word]) -> Iterator[tuple[str, tuple[Word, ...]]]:
-    """The stretches between commas and conjunctions, each with the word that opened it."""
-    opener, current, depth, quoted = "", list[Word](), 0, False
-    for n, word in enumerate(words):
+def _members(words: list[Word]) -> Iterator[tuple[str, tuple[Word, ...]]]:
+    """The members of a clause's lists, each with the link that opened it."""
+    opener, current, depth, quoted = _NEW_CLAUSE, list[Word](), 0, False
+    n = int(bool(words) and (bool(words[0].flags & Class.SUBORDINATOR) or words[0].tag == "WDT"))
+    while n < len(words):
+        word = words[n]
         depth += (word.text == "(") - (word.text == ")" and depth > 0)
-        quoted ^= word.text in '"“”'
-        cuts = word.lower in _JOINERS or word.lower in _TURNS or word.lower in _EXAMPLES
-        if cuts and not depth and not quoted and not (current and _holds_together(current, word, words[n + 1 :])):
-            if _has_content(current):
-                yield opener, _trimmed(current)
-                opener = ""
-            current = []
-            opener = opener if opener in _TURNS or opener in _EXAMPLES else word.lower
-        else:
+        quoted ^= bool(word.flags & Class.QUOTE)
+        link = next((said for size in (3, 2, 1) if (said := join(words[n : n + size]).lower()) in _LINKS), "")
+        if not link or depth or quoted or (current and _holds_together(current, link, words[n + 1 :])):
             current.append(word)
+            n += 1
+            continue
+        if _has_content(current):
+            yield opener, _trimmed(current)
+            opener = ""
+        # In "but, as well as …" and "including, for one, …" the first link is the one that tells.
+        is_kept = opener in _EXAMPLES or opener == "with" or (opener == _NEW_CLAUSE and link in _JOINERS)
+        opener = opener if is_kept else link
+        current, n = [], n + len(link.split())
     if _has_content(current):
         yield opener, _trimmed(current)
 
 
-def _holds_together(before: list[Word], word: Word, after: list[Word]) -> bool:
-    """Ranges, dates, addresses, and phrases that only qualify what they follow."""
-    if word.lower == "and":
+def _holds_together(before: list[Word], link: str, after: list[Word]) -> bool:
+    """Ranges, addresses, and phrases that only qualify what they follow."""
+    if link == "and":
         return any(earlier.lower == "between" for earlier in before[-4:])
-    if word.lower == "with":
+    if link == "with":
         return before[-1].is_verb
-    if word.text != "," or not after:
+    if link != "," or not after:
         return False
     names = ("NNP", "NNPS", "CD")
-    qualifies = after[0].tag in ("IN", "TO") and after[0].lower not in _TURNS | _EXAMPLES | _JOINERS
+    is_linked = any(join(after[:size]).lower() in _LINKS for size in (1, 2, 3))
     is_place = before[-1].tag in names and after[0].tag in names and any(w.tag == "IN" for w in before[-6:])
-    return qualifies or is_place
+    return (after[0].tag in ("IN", "TO") and not is_linked) or is_place
 
 
 def _has_content(words: Sequence[Word]) -> bool:
-    return any(word.tag.startswith(("NN", "JJ", "VB", "CD")) for word in words)
+    return any(word.tag.startswith(("NN", "JJ", "VB", "CD")) and not word.flags & Class.MARK for word in words)
 
 
 def _trimmed(words: list[Word]) -> tuple[Word, ...]:
-    kept = [n for n, word in enumerate(words) if word.text not in ".!:-•|>#"]
+    kept = [n for n, word in enumerate(words) if not word.flags & Class.MARK or word.text in '()"“”%']
     return tuple(words[kept[0] : kept[-1] + 1])
 
 
@@ -250,7 +174,7 @@ def _verb_group(words: tuple[Word, ...], opener: str, has_lead: bool) -> Span | 
             return True
         # A past tense, which the lexicon takes for a participle.
         after_subject = n > 0 and words[n - 1].tag.startswith(("NN", "PRP", "RB", "DT"))
-        return word.tag == "VBN" and after_subject and (not has_lead or opener in _TURNS)
+        return word.tag == "VBN" and after_subject and (not has_lead or opener == _NEW_CLAUSE)
 
     start = next((n for n, word in enumerate(words) if is_main(n, word)), None)
     if start is None:

@@ -14,6 +14,7 @@ from groundtrace.findings import Span
 from groundtrace.judges.local.doubts import Doubt
 from groundtrace.judges.local.facts import Fact, Facts, facts_of
 from groundtrace.judges.retrieval import terms
+from groundtrace.text import Clause, Doc, Word
 from groundtrace.values.words import word_set, words
 
 _NEAR = r"(?:(?:a (?:low|high) of|around|about|approximately|roughly) )*"
@@ -26,11 +27,9 @@ _RANGE = re.compile(
     rf"|\bas low as {_NEAR}(?P<bottom>{_FIGURE})",
     re.IGNORECASE,
 )
-_BREAK = re.compile(r"[,;](?! (?:rang|var|fluctuat|stay))|\.(?!\d)|\b(?:while|with|but|whereas)\b")
+_GOES_ON = ("rang", "var", "fluctuat", "stay")
 # These confine a range to some of the records, or allow exceptions.
-_NARROWING = word_set(
-    "in on at for during by among if when that which mostly generally typically usually most other remaining"
-)
+_NARROWING = word_set("in on at for during by among that which mostly generally typically usually most other remaining")
 _WHOLE = re.compile(r"\b(?:for|during|in) (?:the )?(?:next|coming|whole|entire|all)\b|\bpeak\w* at\b", re.IGNORECASE)
 _SHORTEST_ABBREVIATION = 4
 
@@ -47,13 +46,15 @@ class _End:
         return abs(self.value - actual) < self.step or is_safe
 
 
-def ranges(sentence: str, facts: Facts) -> Iterator[tuple[Span, Doubt]]:
+def ranges(doc: Doc, facts: Facts) -> Iterator[tuple[Span, Doubt]]:
+    sentence = doc.prose
     for match in _RANGE.finditer(sentence):
         low, high = _end(match["low"] or match["bottom"]), _end(match["high"] or match["top"])
-        start = max((found.end() for found in _BREAK.finditer(sentence, 0, match.start())), default=0)
-        following = _BREAK.search(sentence, match.end())
-        end = following.start() if following else len(sentence)
-        if not _NARROWING.isdisjoint(words(_WHOLE.sub("", sentence[start:end]))):
+        clause = doc.clause_at(match.start())
+        start, end = _phrase(clause, match.span())
+        if clause.sentence.flags & Word.CONDITION or not _NARROWING.isdisjoint(
+            words(_WHOLE.sub("", sentence[start:end]))
+        ):
             continue
         columns = _named(sentence[start : match.start()], facts)
         if not columns or _is_qualified(sentence[start : match.start()], columns[0][0].name):
@@ -67,6 +68,17 @@ def ranges(sentence: str, facts: Facts) -> Iterator[tuple[Span, Doubt]]:
             witness = least if low and not low.fits(_number(least), -1) else most
             reason = f"In {len(column)} records, {least.name} runs from {_number(least):g} to {_number(most):g}."
             yield (match.start(), end), Doubt("contradicted", reason, witness.source)
+
+
+def _phrase(clause: Clause, around: Span) -> Span:
+    """A clause may give several ranges: "mild, with highs from 9 to 12, and lows from 2 to 4"."""
+    cuts = [
+        token
+        for token, following in pairwise(clause.tokens)
+        if token.word == "with" or (token.word == "," and not following.word.startswith(_GOES_ON))
+    ]
+    start = max((cut.end for cut in cuts if cut.end <= around[0]), default=clause.start)
+    return start, min((cut.start for cut in cuts if cut.start >= around[1]), default=max(clause.span[1], around[1]))
 
 
 def _end(figure: str | None) -> _End | None:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from groundtrace.findings import Passage
 from groundtrace.judges.local.doubts import Doubt, Test
 from groundtrace.judges.local.facts import Fact, Facts, joined_terms, premise
-from groundtrace.judges.local.parts import Part, join
+from groundtrace.judges.local.parts import Part
+from groundtrace.judges.local.words import join
 from groundtrace.judges.retrieval import terms
 from groundtrace.values.words import stem
 
@@ -15,6 +16,9 @@ _MOST_WITNESSES = 3
 
 
 def switch(part: Part, sentence: str, facts: Facts, in_scope: Sequence[Passage]) -> Doubt | None:
+    # An impression does not quote a field.
+    if any(stem(word.lower) == "seem" for word in part.lead):
+        return None
     said = joined_terms(join((*part.words, *part.tail)))
     holders = facts.holding(said)
     named = [fact for fact in holders if fact.is_switch and _names(said, fact)]
