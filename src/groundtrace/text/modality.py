@@ -136,6 +136,9 @@ def example_starts(tokens: Sequence[Token]) -> int | None:
     """Where a sentence begins to give examples: "e.g.", "such as", "it looks like"."""
     for at, token in enumerate(tokens):
         word = token.word
+        # "The data in JSON format" says where it came from.
+        if word == "format" and at and tokens[at - 1].word in ("json", "csv", "xml", "yaml"):
+            continue
         if token.flags & Word.EXAMPLE or word in ("format", "formatted", "instance", "eg", "ej"):
             return token.start
         if word in ("g", "as", "like", "say") and at:
