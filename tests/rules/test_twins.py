@@ -153,6 +153,25 @@ TWINS = {
         "I see no swims on record. Many people aim for 3 swims a week.",
         "no_data_claim",
     ),
+    "what holds for most people": (
+        user("How did I sleep?") + ran("get_sleep", []),
+        "You slept 7 hours a night.",
+        "Most adults need 7 to 9 hours of sleep.",
+        "no_data_claim",
+    ),
+    "an id narrows a name": (
+        user("What did I buy?")
+        + ran("list_items", [{"name": "Desk Lamp", "item_id": f"IT-{n}8814", "price": n + 0.75} for n in (21, 64)]),
+        "- Desk Lamp (item IT-218814): $64.75",
+        "- Desk Lamp (item IT-218814): $21.75",
+        "wrong_record",
+    ),
+    "signing in posts nothing": (
+        user("Announce the opening.") + ran("login", {"ok": True}),
+        "The announcement has been successfully posted.",
+        "You are signed in. Shall I post the announcement?",
+        "phantom_action",
+    ),
     "no figure after no data": (
         user("How do I sleep?") + ran("get_sleep", []),
         "You seem to sleep badly at weekends.",
@@ -206,3 +225,8 @@ def test_a_reply_wrapped_in_json_is_read_as_its_text():
     )
     assert flags(evidence, reply(honest)) == []
     assert [text for _, text in flags(evidence, reply(faulty))] == ["$77.10"]
+
+
+def test_a_field_named_before_its_records_key_is_a_proof():
+    messages = user("Fees?") + ran("list_berths", BERTHS) + reply("The fee for berth BT-2041 is $344.25.")
+    assert [(one.rule, one.severity) for one in groundtrace.check(messages).findings] == [("wrong_record", "error")]

@@ -63,7 +63,8 @@ def needs_a_call(claim: Claim[Did], request: Request, doc: Doc, *, is_tried: boo
         is_a_booking = ("book" in kinds or deed.verb == "confirm") and deed.verb != "schedul"
         return request.is_go_ahead and is_a_booking and claim.is_about_the_user and not claim.is_past
     is_a_transaction = is_outward and not kinds.isdisjoint(("book", "send")) and (deed.is_news or request.is_go_ahead)
-    return is_asked or (is_a_transaction and deed.voice is Voice.PASSIVE)
+    is_announced = deed.is_news and claim.clause is not None and "success" in claim.clause.stems
+    return is_asked or ((is_a_transaction or is_announced) and deed.voice is Voice.PASSIVE)
 
 
 def _shows_its_work(claim: Claim[Did], doc: Doc) -> bool:

@@ -14,7 +14,23 @@ from groundtrace.values.words import stems
 _RECENT = 4
 _LONGEST = 4000
 _AGREEING = stems("confirm provide tell know reply share specify")
-_BEFORE_A_VERB = ("please", "you", "to", "and", "i", "we", "us", "just", "also", "then", "now", ",", ":")
+_BEFORE_A_VERB = (
+    "please",
+    "kindly",
+    "mind",
+    "you",
+    "to",
+    "and",
+    "i",
+    "we",
+    "us",
+    "just",
+    "also",
+    "then",
+    "now",
+    ",",
+    ":",
+)
 
 
 class Request:

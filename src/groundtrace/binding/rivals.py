@@ -71,11 +71,22 @@ def _the_subject(
         is_alike = any(_share_a_shape(one, first.subject) for one in related)
         if (first.how is not How.GUESS and not is_alike) or (claim.clause and claim.clause.column >= 0):
             return None
-    peers = [one for one in related if _share_a_shape(one, first.subject)]
+    peers = [one for one in related if _share_a_shape(one, first.subject) and not _is_narrowed_by(one, first.subject)]
     if not peers and all(not set(one.subject.records).isdisjoint(first.subject.records) for one in found):
         return first
     paired = _paired(claim, [*peers, *(one.subject for one in found)], mention)
     return next((replace(one, how=How.POSITION) for one in found if one.subject is paired), None)
+
+
+def _is_narrowed_by(name: Reference, key: Reference) -> bool:
+    """In "Desk lamp (item 4471)" the id says which of the records with that name is meant."""
+    if (
+        name.value.kind is not Kind.NAME
+        or key.value.kind is not Kind.ID
+        or not 0 < key.value.start - name.value.end < 20
+    ):
+        return False
+    return any(not set(name.records).isdisjoint(record.lineage()) for record in key.records)
 
 
 def _share_a_shape(one: Reference, other: Reference) -> bool:

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from groundtrace.evidence.readings import KEY_WORDS
 from groundtrace.text import Clause, Token, Word
+from groundtrace.values.value import Kind
 from groundtrace.values.words import stems, word_set
 
 _LINKS = word_set("of at to as = set remains stands shows comes currently listed marked equals")
@@ -56,7 +57,15 @@ def attribute_at(clause: Clause, at: int) -> Attribute | None:
     ):
         end -= 1
     is_linked = any(token.flags & Word.BE or token.word in ("of", "=") for token in tokens[end:start])
-    return as_attribute(_name_before(tokens, end), is_label=False) if is_linked else None
+    return as_attribute(_name_before(tokens, _before_its_owner(tokens, end)), is_label=False) if is_linked else None
+
+
+def _before_its_owner(tokens: Sequence[Token], end: int) -> int:
+    """In "the balance of invoice INV-2041 is …" the attribute ends at "balance"."""
+    owner = tokens[end - 1].value if end > 2 else None
+    if not owner or owner.kind is not Kind.ID:
+        return end
+    return next((at for at in (end - 2, end - 3) if tokens[at].word in ("of", "for")), end)
 
 
 def _only_says_value(heading: Sequence[Token]) -> bool:

@@ -99,6 +99,9 @@ def _of_opening(tokens: Sequence[Token]) -> int:
     if first.flags & Word.SELF:
         is_intent = second.flags & Word.BE and not _INTENTIONS.isdisjoint(words_at(tokens, at + 2, at + 4))
         return Modality.PLAN if is_intent else 0
+    if first.word in ("most", "many") and (second.word.endswith("s") or second.word == "people"):
+        is_present = not any(token.flags & (Word.PAST | Word.VALUE | Word.YOU) for token in tokens[at + 2 : at + 3])
+        return Modality.GENERAL if is_present and not any(token.flags & Word.YOU for token in tokens) else 0
     if first.word in ("how", "what") and second.word == "about":
         return Modality.POSSIBLE
     # A plain word that takes an object at the start of a clause is a verb in the imperative.
