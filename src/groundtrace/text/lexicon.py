@@ -83,7 +83,6 @@ for _word, _flag in _FLAGS.items():
     if _flag & (Word.PREPOSITION | Word.AUXILIARY | Word.SUBORDINATOR | Word.DETERMINER | Word.PRONOUN):
         _FLAGS[_word] |= Word.FUNCTION
 
-NEGATIONS = frozenset(word for word, flags in _FLAGS.items() if flags & Word.NEGATION)
 _IRREGULAR_PASTS = frozenset(
     {"sent", "paid", "bought", "sold", "made", "ran", "run", "wrote", "written", "built", "withdrew", "withdrawn"}
     | {"froze", "frozen", "took", "taken", "set", "reset", "put", "shut", "done", "found", "went", "gone", "spent"}

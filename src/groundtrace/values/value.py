@@ -24,8 +24,6 @@ class Kind(StrEnum):
 
 
 KEY_KINDS = frozenset({Kind.ID, Kind.EMAIL, Kind.URL, Kind.PATH, Kind.PHONE, Kind.NAME})
-# These lead to one particular thing, so nobody gives them from general knowledge.
-POINTER_KINDS = frozenset({Kind.ID, Kind.EMAIL, Kind.PHONE, Kind.ADDRESS})
 NUMERIC_KINDS = frozenset({Kind.NUMBER, Kind.AMOUNT, Kind.PERCENT, Kind.QUANTITY, Kind.DURATION})
 
 

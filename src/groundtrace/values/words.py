@@ -45,15 +45,6 @@ def fold(text: str) -> str:
     return _NOT_ASCII.sub(lambda match: _fold_letter(match[0]), text).lower()
 
 
-def fold_in_place(text: str) -> str:
-    """As `fold`, but each character stays one, so that positions carry over."""
-    if text.isascii():
-        return text.lower()
-    return _NOT_ASCII.sub(
-        lambda match: folded if len(folded := _fold_letter(match[0])) == 1 else match[0], text
-    ).lower()
-
-
 @lru_cache(maxsize=8192)
 def _fold_letter(letter: str) -> str:
     return "".join(char for char in unicodedata.normalize("NFKD", letter.casefold()) if not unicodedata.combining(char))
