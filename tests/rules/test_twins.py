@@ -166,6 +166,12 @@ TWINS = {
         "- Desk Lamp (item IT-218814): $21.75",
         "wrong_record",
     ),
+    "brackets are about their own id": (
+        user("Can I swap berths?") + ran("list_berths", BERTHS),
+        "Berths BT-2041 (tankers, $344.25) and BT-6607 are both free.",
+        "Berths BT-2041 (tankers, $910.50) and BT-6607 are both free.",
+        "wrong_record",
+    ),
     "signing in posts nothing": (
         user("Announce the opening.") + ran("login", {"ok": True}),
         "The announcement has been successfully posted.",

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from groundtrace.binding.model import How, Mention, Misplaced, Reference
-from groundtrace.binding.subjects import Subjects
+from groundtrace.binding.subjects import Subjects, of_its_brackets
 from groundtrace.claims import Claim
 from groundtrace.evidence import Field, Record
 from groundtrace.evidence.index import Index
@@ -213,7 +213,16 @@ def _paired(claim: Claim[Any], references: list[Reference], mention: Mention) ->
 def is_given_as_its_own(claim: Claim[Any], subject: Reference, *, is_in_reply: bool) -> bool:
     """Whether the words tie a value to its subject, and do not deny it, propose it or contrast the two."""
     clause = claim.clause
-    if not clause or claim.modality & Modality.MADE_UP:
+    if not clause:
+        return False
+    # A proposal may choose its figures, but for those that it gives in brackets as a record's own.
+    if is_in_reply and subject in of_its_brackets(claim, clause.sentence, [subject]):
+        is_changed = not {"new", "to", "from", "was", "if", "after"}.isdisjoint(
+            token.word for token in clause.line.tokens if subject.value.end <= token.start < claim.start
+        )
+        if not is_changed and not claim.modality & Modality.MADE_UP & ~Modality.ADVICE:
+            return True
+    if claim.modality & Modality.MADE_UP:
         return False
     first, last = sorted((subject.value.start, claim.start))
     if not is_in_reply or not clause.line.start <= subject.value.start < clause.line.end:

@@ -6,8 +6,10 @@ from typing import Any
 
 from groundtrace.binding.model import How, Reference
 from groundtrace.claims import Claim
-from groundtrace.text import Line, Word
+from groundtrace.text import Line, Sentence, Word
 from groundtrace.values.value import Kind
+
+_LONGEST_ASIDE = 30
 
 
 class Subjects:
@@ -30,6 +32,8 @@ class Subjects:
         found: Sequence[Reference]
         if self.references:
             if found := self._others(claim, sentence.start, sentence.end):
+                if len(found) > 1 and (own := of_its_brackets(claim, sentence, found)):
+                    yield How.KEY, own
                 yield How.KEY, found
             is_continued = line.is_item or sentence.tokens[0].word in ("it", "its", "this", "she", "he", "her", "his")
             if (
@@ -71,3 +75,14 @@ class Subjects:
 def _naming_part(line: Line) -> int:
     """Of a paragraph, only the sentence that leads into the list."""
     return line.start if line.is_item or not line.flags & Word.STOP else line.sentences[-1].start
+
+
+def of_its_brackets(claim: Claim[Any], sentence: Sentence, named: Sequence[Reference]) -> list[Reference]:
+    """In "4471 (blue, $20)" and "(item 4471, $20)" the brackets are about that one id."""
+    at = bisect_left(sentence.tokens, claim.start, key=lambda token: token.start)
+    before = sentence.tokens[max(0, at - _LONGEST_ASIDE) : at]
+    opening = next((token for token in reversed(before) if token.word in ("(", ")")), None)
+    if not opening or opening.word == ")":
+        return []
+    ids = [one for one in named if one.value.kind is Kind.ID and opening.start - 4 <= one.value.end <= claim.start]
+    return ids if len(ids) == 1 else []
