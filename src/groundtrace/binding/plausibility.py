@@ -30,9 +30,12 @@ def earned(binder: Binder, claim: Claim[Any], mention: Mention) -> list[Field]:
     if not value.unit or value.numbers[0] / value.step > _BY_CHANCE or mention.working:
         return mention.fields
     index, start = binder.evidence.index, binder.evidence.question.message or 0 if binder.evidence.question else 0
+    has_decimals = not value.numbers[0].is_integer()
     for field in reversed(mention.fields):
         document = index.document_of(field)
-        is_fresh = document.role == "user" or ((document.message or 0) > start and field.reading.is_number)
+        is_fresh = document.role == "user" or (
+            (document.message or 0) > start and (field.reading.is_number or has_decimals)
+        )
         is_fresh = is_fresh or (not field.reading.is_number and binder.evidence.is_multilingual)
         has_unit = any(unit for _, unit in field.reading.numbers if fits(value.unit, unit))
         if (
