@@ -5,7 +5,7 @@ import io
 import json
 
 import yaml
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tests.builders import flags, ran, reply, user
@@ -84,6 +84,7 @@ def test_a_changed_digit_of_an_id_never_passes(pair):
 
 @seeded
 @given(slips().filter(lambda pair: len(pair[0]) <= 15), st.integers(0, 3))
+@example(("3999", "1999"), 0)
 def test_a_changed_digit_of_a_figure_never_passes(pair, decimals):
     own, changed = (f"{int(digits) / 10**decimals:.{decimals}f}" for digits in pair)
     asked = user("What is the balance?") + ran("get_account", f'{{"balance": {own}}}')

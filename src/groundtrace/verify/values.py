@@ -8,10 +8,10 @@ from groundtrace.binding.conditions import was_asked_for
 from groundtrace.binding.derivation import Search
 from groundtrace.binding.fields import is_named_by
 from groundtrace.binding.holders import fits, in_minor_units
-from groundtrace.binding.plausibility import earned, gives_too, is_read_off_a_record
+from groundtrace.binding.plausibility import earned, gives_too, is_a_slip, is_read_off_a_record
 from groundtrace.binding.rivals import is_given_as_its_own, misplaced
 from groundtrace.binding.wording import has_other_zone, is_a_result, is_small
-from groundtrace.claims import Claim, Modality
+from groundtrace.claims import Claim, Has, Modality
 from groundtrace.evidence import Field
 from groundtrace.values.value import NUMERIC_KINDS, Kind, Value
 from groundtrace.verify.sourcing import without_a_source
@@ -30,7 +30,10 @@ def verify_value(claim: Claim[Any], value: Value, binder: Binder) -> Verdict | N
         return _held(claim, mention, fields, binder)
     search = Search() if is_read_off_a_record(binder, claim, value) else binder.derive(claim, value)
     if search.working:
-        return from_working(search)
+        # A lone figure that is one digit off the field that it names is no sum, though one may happen to give it.
+        is_lone = len(binder.values) == 1 and bool(value.numbers) and not binder.request.figures
+        is_mistyped = is_lone and type(claim.body) is Has and is_a_slip(binder, value)
+        return (against_its_field(claim, value, binder) if is_mistyped else None) or from_working(search)
     return against_its_field(claim, value, binder) or without_a_source(claim, value, binder, search)
 
 
