@@ -6,7 +6,6 @@ from typing import Any
 
 from groundtrace.binding.absent import absent_keys, asked_keys
 from groundtrace.binding.derivation import Search
-from groundtrace.binding.entries import families
 from groundtrace.binding.fields import bind_fields, is_named_by, is_outdated, names_for
 from groundtrace.binding.figures import Figures
 from groundtrace.binding.holders import look_up
@@ -16,7 +15,7 @@ from groundtrace.binding.requests import Request
 from groundtrace.binding.silences import silences
 from groundtrace.binding.subjects import Subjects
 from groundtrace.binding.wording import is_a_decline, is_small
-from groundtrace.claims import Claim, Computes, Did, Exists, Has, Quantity, Wording
+from groundtrace.claims import Claim, Computes, Exists, Has, Quantity, Wording
 from groundtrace.claims.wording import Attribute
 from groundtrace.conversation import ToolCall, gives_the_answer
 from groundtrace.evidence import Attempt, Document, Effect, Evidence, Field, Outcome, Record
@@ -268,8 +267,11 @@ class Binder:
     def known_moments(self) -> list[Value]:
         return values_of(self.evidence.index.documents.values())
 
-    def families(self, claim: Claim[Did]) -> frozenset[str]:
-        return families(claim.body)
+    @lazy
+    def counted_stems(self) -> frozenset[str]:
+        """The words for the things that the reply counts or denies."""
+        bodies = (claim.body for claim in self.claims if type(claim.body) is Exists)
+        return frozenset(root for body in bodies for root in (body.noun, *body.modifiers))
 
 
 _NO_TEXT = Doc("")

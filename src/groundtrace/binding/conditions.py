@@ -30,7 +30,7 @@ def was_wished_for(binder: Binder, said: Wording | Truth) -> bool:
 
 
 def compared_in(binder: Binder, claim: Claim[Any]) -> list[Reference]:
-    """The records that a comparison names: in its clause, or else in the heading that it stands under."""
+    """The records that a comparison names in its clause."""
     assert claim.clause
     named = binder.subjects.within(claim.clause.start, claim.clause.tokens[-1].end)
     return [one for one in named if one.records and one.value.kind is not Kind.DATE]
@@ -49,7 +49,7 @@ def has_unread_conditions(binder: Binder, claim: Claim[Any]) -> bool:
 
 def asks_only_for(binder: Binder, things: Exists, attempt: Attempt) -> bool:
     """Whether the user's question sets no condition that the call did not."""
-    asked = binder.request.stems - _ASKING - attempt.topic - things.modifiers - {things.noun} - _denied(binder)
+    asked = binder.request.stems - _ASKING - attempt.topic - things.modifiers - {things.noun} - binder.counted_stems
     figures = [
         token
         for clause in binder.request.clauses
@@ -61,8 +61,3 @@ def asks_only_for(binder: Binder, things: Exists, attempt: Attempt) -> bool:
         and not figures
         and (bool(binder.request.stems & (attempt.topic | {things.noun})) or bool(attempt.identities))
     )
-
-
-def _denied(binder: Binder) -> frozenset[str]:
-    bodies = (claim.body for claim in binder.claims if type(claim.body) is Exists)
-    return frozenset(root for body in bodies for root in (body.noun, *body.modifiers))
