@@ -50,13 +50,14 @@ def test_outcomes_are_read_from_the_content(text, outcome):
 
 @pytest.mark.parametrize("others", [0, 3000])
 def test_near_duplicates_with_and_without_the_trigram_index(others):
-    index = NearIndex()
-    for key in ["a-88218", "a-88231", "a-83399", "abc", "abcde", *(f"z{number:07}" for number in range(others))]:
-        index.add(key)
-    assert index.near("a-88213") == [("a-88218", 1), ("a-88231", 2)]
-    assert index.near("abd") == []
-    assert index.near("abcdf") == [("abcde", 1)]
-    assert index.near("abcff") == []
+    keys = ["a-88218", "a-88231", "a-83399", "abc", "abcde", *(f"z{number:07}" for number in range(others))]
+    index = NearIndex({key: key for key in keys})
+    # The trigrams are indexed only after many searches.
+    for _ in range(20):
+        assert index.near("a-88213") == [("a-88218", 1), ("a-88231", 2)]
+        assert index.near("abd") == []
+        assert index.near("abcdf") == [("abcde", 1)]
+        assert index.near("abcff") == []
 
 
 def test_results_past_the_limit_are_unchecked_and_accuse_nobody(monkeypatch):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any, get_args
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from groundtrace.binding import Recall
 from groundtrace.config import SettingsLike, load_settings
@@ -18,6 +18,7 @@ from groundtrace.evidence.gaps import Gap
 from groundtrace.findings import JUDGES_RULE, ClaimCounts, Finding, PendingClaim, Report, Support, Unchecked
 from groundtrace.formats import read_message, read_object
 from groundtrace.rules import RULES, Rule, Turn
+from groundtrace.rules.base import VerdictRule
 from groundtrace.rules.ignores import apply_settings
 from groundtrace.rules.judged import screen_judged
 from groundtrace.rules.pending import pending_claims
@@ -50,6 +51,9 @@ class Checker:
             (role, has_text): [rule for rule in running if role in rule.roles and (has_text or not rule.needs_text)]
             for role in get_args(Role)
             for has_text in (True, False)
+        }
+        self._rules_without_faults = {
+            key: [rule for rule in rules if not isinstance(rule, VerdictRule)] for key, rules in self._rules_for.items()
         }
         self._key_patterns = [re.compile(pattern) for pattern in self.settings.key_patterns]
         texts = [context] if isinstance(context, str) else context
@@ -195,14 +199,17 @@ class Session:
 
     def _examine(self, turn: Turn, found: _Found) -> list[Finding]:
         checker, message = self._checker, turn.message
+        rules_for = checker._rules_for
         if message.role == "assistant":
             try:
-                found.claims.append(astuple(turn.counts()))
+                found.claims.append(turn.counts())
+                if not turn.faults and (not turn.doc or turn.doc.is_english):
+                    rules_for = checker._rules_without_faults
             except Exception as error:
                 turn.verdicts = []
                 found.unchecked.append(_crash("reading the claims", error, turn.index))
         raw: list[Finding] = []
-        for rule in checker._rules_for[message.role, bool(message.text)]:
+        for rule in rules_for[message.role, bool(message.text)]:
             try:
                 raw += _apply(rule, turn, raw, found.unchecked)
             except Exception as error:

@@ -83,6 +83,8 @@ def _is_absent(mention: Mention, evidence: Evidence) -> bool:
 
 def _lookalikes(value: Value, evidence: Evidence) -> list[tuple[Value, int]]:
     near = evidence.index.lookalikes(value)
+    if not near:
+        return near
     if value.kind is not Kind.NAME:
         return (
             []

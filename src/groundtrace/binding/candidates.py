@@ -125,14 +125,17 @@ def weighted_sums(numbers: Sequence[float], counts: Sequence[float]) -> Iterator
 
 def subsets(numbers: Sequence[float], *, signed: bool) -> Iterator[Candidate]:
     """Some of the numbers added up or, with `signed`, added and subtracted."""
-    sums: dict[float, tuple[float, ...]] = {0.0: ()}
+    sums: dict[int, tuple[float, ...]] = {0: ()}
     for number in numbers:
+        # Whole millionths add up exactly, so that equal sums are met once.
+        size = round(number * 1e6)
+        both = ((size, number), (-size, -number))
         for total, terms in list(sums.items()):
-            for term in (number, -number) if signed and terms else (number,):
-                if (key := round(total + term, 6)) not in sums:
-                    sums[key] = (*terms, term)
+            for step, term in both if signed and terms else both[:1]:
+                if (key := total + step) not in sums:
+                    sums[key] = chosen = (*terms, term)
                     if terms:
-                        yield abs(key), _TERMS, sums[key]
+                        yield abs(key) / 1e6, _TERMS, chosen
 
 
 def gaps(first: Sequence[float], second: Sequence[float]) -> Iterator[Candidate]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from groundtrace.evidence import Record
 from groundtrace.evidence.readings import CODE
+from groundtrace.values.lazy import lazy
 from groundtrace.values.units import MONEY
 from groundtrace.values.value import Kind
 from groundtrace.values.words import name_stems, stems
@@ -16,35 +17,45 @@ _TIMED = stems(
 
 
 class Columns:
-    def __init__(self, records: Iterable[Record]) -> None:
-        self.whole: dict[str, list[float]] = {}
+    """They are gathered when a search first gets as far as them."""
+
+    def __init__(self, records: Iterable[Record], *, only_times: bool = False) -> None:
+        self._records, self._only_times = list(records), only_times
+
+    @lazy
+    def whole(self) -> dict[str, list[float]]:
         """Each field's figures, over all the records."""
-        self.parts: dict[str, list[float]] = {}
+        whole: dict[str, list[float]] = {}
+        for record in self._records:
+            if record.fields and not record.fields[0].name:
+                tally = [one.numbers[0] for one in record.fields[0].reading.values if one.kind is Kind.NUMBER]
+                if len(tally) > 1:
+                    whole[f"the counts on line {record.line}"] = tally
+            for name, number in figures_of(record):
+                whole.setdefault(name, []).append(number)
+        return {name: whole[name] for name in whole if not self._only_times or not _TIMED.isdisjoint(name_stems(name))}
+
+    @lazy
+    def parts(self) -> dict[str, list[float]]:
         """The same split by each short text, and times each count."""
-        for record in records:
-            figures = list(figures_of(record))
+        parts: dict[str, list[float]] = {}
+        for record in () if self._only_times else self._records:
+            if not (figures := list(figures_of(record))):
+                continue
             texts = (field for field in record.fields if field.reading.phrase or field.reading.is_flag)
-            groups = [one.text for one in texts if not one.reading.identities][:_GROUPS_A_ROW] if figures else []
-            tally = (
-                [one.numbers[0] for one in record.fields[0].reading.values if one.kind is Kind.NUMBER]
-                if record.fields
-                else []
-            )
-            if len(tally) > 1 and not record.fields[0].name:
-                self.whole[f"the counts on line {record.line}"] = tally
+            groups = [one.text for one in texts if not one.reading.identities][:_GROUPS_A_ROW]
             for name, number in figures:
-                self.whole.setdefault(name, []).append(number)
                 for group in groups:
-                    self.parts.setdefault(f"{name} where {group}", []).append(number)
+                    parts.setdefault(f"{name} where {group}", []).append(number)
                 for other, count in figures if len(figures) <= _FEW_FIGURES else ():
                     if other != name and count.is_integer() and 0 < count <= 1000:
-                        self.parts.setdefault(f"{name} × {other}", []).append(number * count)
+                        parts.setdefault(f"{name} × {other}", []).append(number * count)
+        return parts
 
+    @lazy
     def of_time(self) -> "Columns":
         """Those that may hold lengths of time."""
-        timed = Columns(())
-        timed.whole = {name: numbers for name, numbers in self.whole.items() if not _TIMED.isdisjoint(name_stems(name))}
-        return timed
+        return Columns(self._records, only_times=True)
 
 
 def figures_of(record: Record) -> Iterator[tuple[str, float]]:

@@ -55,14 +55,15 @@ def derive(value: Value, operands: Operands, *, is_rough: bool = False) -> Searc
     step = max(value.step, target / 25) if is_rough else value.step
     low, high = target - step / 2 - 1e-6, target + (step if step < 1 else step / 2) + 1e-6
     search, seen, room = Search(), set[int](), target / step
+    least, most, crowded = target / 2, target * 1.5, max(TOLERABLE * room, _FEW)
     for number, tier in enumerate(_tiers(value.unit, operands)):
         widened, hits = set(seen), []
         for one in islice(tier, _MOST_CANDIDATES):
-            if target / 2 <= one[0] <= target * 1.5:
+            if least <= one[0] <= most:
                 widened.add(round(one[0] / step))
                 if low <= one[0] <= high:
                     hits.append(one)
-                if number and len(widened) > max(TOLERABLE * room, _FEW):
+                if number and len(widened) > crowded:
                     search.is_cut_short = True
                     break
         else:
@@ -89,11 +90,11 @@ def _tiers(unit: str, operands: Operands) -> Iterator[Iterable[Candidate]]:
 
     before, after, counts = same(operands.before), same(operands.after), operands.counts
     own = list(dict.fromkeys([*operands.sentence[:6], *operands.before[-2:]]))
-    columns = [column for one in operands.columns for column in one.whole.items()]
     yield chain(make.endings(before), make.pairs(own, unit), make.endings(after[::-1]), _complements(own, unit))
     if unit == PERCENT:
         yield from _percent_tiers(operands, own)
         return
+    columns = [column for one in operands.columns for column in one.whole.items()]
     yield (one for name, numbers in columns for one in make.aggregates(name, numbers))
     if unit not in ("", MONEY):
         # A column need not say its unit: bytes for gigabytes, seconds for hours.

@@ -56,7 +56,7 @@ def _owner_words(field: Field) -> frozenset[str]:
 
 def names_for(attribute: Attribute, evidence: Evidence) -> list[str]:
     by_stem = evidence.index.names_by_stem
-    heads = map(stem, STATE_WORDS) if attribute is STATE else attribute.stems[-1:]
+    heads = map(stem, sorted(STATE_WORDS)) if attribute is STATE else attribute.stems[-1:]
     return [name for head in heads for name in by_stem.get(head, ())]
 
 

@@ -15,7 +15,7 @@ from groundtrace.binding.requests import Request
 from groundtrace.binding.subjects import Subjects
 from groundtrace.claims import Claim
 from groundtrace.claims.operations import is_a_year
-from groundtrace.evidence import Content, Evidence, Outcome, Record
+from groundtrace.evidence import Evidence, Outcome, Record
 from groundtrace.evidence.readings import CENTS, CODE
 from groundtrace.text.times import TimeWords
 from groundtrace.values.lazy import lazy
@@ -44,7 +44,6 @@ class Figures:
         self._values, self._subjects, self._request, self._earlier = values, subjects, request, earlier
         self._evidence = evidence
         self._starts = [claim.start for claim, _ in values]
-        self._columns: dict[Content, Columns] = {}
 
     def derive(self, claim: Claim[Any], value: Value) -> Search:
         at = bisect_left(self._starts, claim.start) if claim.span else len(self._values)
@@ -181,7 +180,7 @@ class Figures:
         columns = [*scoped, *self._result_columns]
         if value.kind is Kind.DURATION:
             named, given = ([one for one in some if DIMENSION.get(one[1]) == "time"] for some in (named, given))
-            columns = [one.of_time() for one in columns]
+            columns = [one.of_time for one in columns]
         return Operands(
             [one for _, mention in own for one in _readings(mention, value)],
             [_readings(mention, value)[0] for _, mention in before],

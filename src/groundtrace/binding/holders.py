@@ -34,7 +34,8 @@ def look_up(value: Value, evidence: Evidence) -> Mention:
         mention = Mention(value, [field for key in value.keys for field in index.fields(key)])
     else:
         key = value.keys[0]
-        mention = Mention(value, index.fields(key) or index.parts(key) or _loosely(value, index), index.owners(key))
+        fields = index.fields(key) or (index.parts(key) if " " not in key else []) or _loosely(value, index)
+        mention = Mention(value, fields, index.owners(key))
     if evidence.has_echoes and mention.fields:
         own = {*value.keys, *value.numbers}
         mention.fields = [field for field in mention.fields if own.isdisjoint(index.document_of(field).echoes)]

@@ -19,8 +19,6 @@ def read_attributes(clause: Clause, prose: str, index: Index) -> Iterator[Claim[
     tokens = clause.tokens
     if clause.column > 0 and clause.header:
         yield from _stated(clause, 0, prose, index)
-    if not clause.flags & (Word.COLON | Word.BE):
-        return
     for at, token in enumerate(tokens[:-1]):
         if token.flags & Word.COLON:
             yield from _stated(clause, at + 1, prose, index)

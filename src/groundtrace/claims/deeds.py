@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from msgspec.structs import replace
-
 from groundtrace.claims.model import Claim, Did, Voice
 from groundtrace.evidence.shell import CHECKERS
 from groundtrace.text import Clause, Modality, Sentence, Token, Word
@@ -17,12 +15,17 @@ _PASSING = stems("pass green succeed clean")
 _CHECKS = {stem(name): kind for name, kind in CHECKERS.items()} | {"test": "tests", "suit": "tests", "build": "build"}
 _CHECKS |= {"linter": "lint", "ci": "tests", "pytest": "tests"}
 _REQUESTING = stems("submit place create file open raise start send")
+_TAKES_A_NOUN = LIGHT_VERBS | _REQUESTING | {""}
+_OBJECT_KINDS = KEY_KINDS - {Kind.URL, Kind.PHONE}
 _EVERY = word_set("all both each every everything")
 _ENDINGS = (("went", "through"), ("gone", "through"), ("on", "its", "way"), ("on", "their", "way"))
 _SUCCESS = word_set("successful complete")
 _TERSEST = 6
 _BEFORE_NOW = word_set("already earlier previously previous last since because")
+_ANNOUNCING = word_set("successfully now just")
+_VERB = Word.PAST | Word.ACTION
 _UNREAL = Word.NEGATION | Word.WILL | Word.MUST | Word.CAN | Word.HEDGE | Word.GENERAL | Word.CONDITION | Word.SUPPOSING
+_TELLING = _VERB | _UNREAL | Word.FAILURE | Word.ADVICE
 
 
 def read_deeds(sentence: Sentence) -> Iterator[Claim[Did]]:
@@ -30,23 +33,23 @@ def read_deeds(sentence: Sentence) -> Iterator[Claim[Did]]:
     for clause in sentence.clauses:
         if clause.modality & ~clause.own_modality & ~Modality.FORECAST or clause.column >= 0:
             continue
-        if clause.line.is_title and not clause.flags & Word.TICK:
+        flags, tokens = clause.flags, clause.tokens
+        if sentence.line.is_title and not flags & Word.TICK:
             continue
-        if check := _passed_check(clause):
+        if flags & Word.OUTCOME and (check := _passed_check(clause)):
             yield check
-        found = _verbs_in(clause, voice) if clause.flags & (Word.PAST | Word.ACTION) else []
-        tokens = clause.tokens
-        for (at, voice), end in zip(found, [*(one[0] for one in found[1:]), len(tokens)], strict=False):
-            first = found[0][0]
+        found = _verbs_in(clause, voice) if flags & _VERB else None
+        if not found:
+            is_plain = not clause.modality & ~Modality.FORECAST and not flags & (Word.NEGATION | Word.FAILURE)
+            yield from _idiom(clause) if flags & Word.OUTCOME and is_plain else ()
+            continue
+        first = found[0][0]
+        is_a_recap = not _BEFORE_NOW.isdisjoint([token.word for token in sentence.tokens])
+        for (at, voice), end in zip(found, [*(one[0] for one in found[1:]), len(tokens)], strict=True):
             about = tokens[at + 1 : end] if voice is Voice.OWN else [*tokens[:first], *tokens[at + 1 : end]]
-            is_news = any(token.word in ("successfully", "now", "just") for token in tokens[max(0, first - 3) : at + 2])
-            did = _did(tokens[at].stem, about, voice, is_news)
-            is_a_recap = not _BEFORE_NOW.isdisjoint(token.word for token in sentence.tokens)
-            yield Claim(
-                replace(did, is_a_recap=is_a_recap), span_of(tokens[0 if at == first else at : end]), clause, at
-            )
-        if not found and not clause.modality & ~Modality.FORECAST and not clause.flags & (Word.NEGATION | Word.FAILURE):
-            yield from _idiom(clause)
+            is_news = not _ANNOUNCING.isdisjoint(words_at(tokens, first - 3, at + 2))
+            did = _did(tokens[at].stem, about, voice, is_news, is_a_recap)
+            yield Claim(did, span_of(tokens[0 if at == first else at : end]), clause, at)
 
 
 def _verbs_in(clause: Clause, voice: Voice | None) -> list[tuple[int, Voice]]:
@@ -59,11 +62,13 @@ def _verbs_in(clause: Clause, voice: Voice | None) -> list[tuple[int, Voice]]:
     ):
         return found
     for at, token in enumerate(clause.tokens):
+        if not token.flags & _TELLING:
+            continue
         if (token.flags & _UNREAL and not _is_seeing(clause.tokens, at)) or (
             token.flags & (Word.FAILURE | Word.ADVICE) and not found
         ):
             break
-        if token.flags & (Word.PAST | Word.ACTION) and (own := _voice_at(clause, at, voice)):
+        if token.flags & _VERB and (own := _voice_at(clause, at, voice)):
             voice = own
             found.append((at, own))
     return found
@@ -82,24 +87,26 @@ def _is_seeing(tokens: Sequence[Token], at: int) -> bool:
     return words_at(tokens, at, at + 2) in (["can", "see"], ["can", "confirm"])
 
 
-def _did(verb: str, about: Sequence[Token], voice: Voice, is_news: bool = False) -> Did:
+def _did(verb: str, about: Sequence[Token], voice: Voice, is_news: bool = False, is_a_recap: bool = False) -> Did:
     # What follows "that" or "because" is another matter.
     cut = next((at for at, token in enumerate(about) if token.word in ("that", "which", "showing") and at), len(about))
     about = about[:cut]
     things = stems_of(about)
     head = about[: next((at for at, one in enumerate(about) if one.flags & Word.PREPOSITION and at), len(about))]
-    nouns = {one for one in stems_of(head) if families_of(one)} if verb in LIGHT_VERBS | _REQUESTING | {""} else set()
+    nouns = {one for one in stems_of(head) if families_of(one)} if verb in _TAKES_A_NOUN else set()
     nouns |= {"cancel"} if "cancel" in things and verb in LIGHT_VERBS else set()
-    keys = tuple(one.value for one in about if one.value and one.value.kind in KEY_KINDS - {Kind.URL, Kind.PHONE})
+    keys = tuple(one.value for one in about if one.value and one.value.kind in _OBJECT_KINDS)
     is_look_up = verb in _LOOKING or (verb in ("run", "perform", "includ") and not _LOOKING.isdisjoint(stems_of(head)))
     actions = frozenset(nouns if verb in LIGHT_VERBS and nouns else nouns | {verb} - {""})
     covers_all = any(token.word in _EVERY for token in head)
-    return Did(verb, actions, things, keys, voice, covers_all, False, is_news, "look-up" if is_look_up else "")
+    return Did(verb, actions, things, keys, voice, covers_all, is_a_recap, is_news, "look-up" if is_look_up else "")
 
 
 def _voice_at(clause: Clause, at: int, earlier: Voice | None) -> Voice | None:
     """How the verb at `at` reports its action, if it does. `earlier` is the voice of the sentence's last such verb."""
     tokens, verb = clause.tokens, clause.tokens[at]
+    if not verb.flags & Word.PAST and not verb.word.endswith("ing") and not clause.flags & Word.SELF:
+        return None
     start = at
     while start and tokens[start - 1].flags & Word.ADVERB:
         start -= 1

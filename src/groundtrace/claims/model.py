@@ -166,17 +166,11 @@ class Claim(Generic[Body]):
         self.body: Body = body
         self.span, self.clause, self.at = span, clause, at
         """`at` is its first token's place in the clause."""
-
-    @property
-    def start(self) -> int:
-        return self.span[0] if self.span else 0
-
-    @lazy
-    def modality(self) -> int:
-        if not self.clause:
-            return Modality.ASSERTED
-        example = self.clause.sentence.example_start
-        return self.clause.modality | (Modality.EXAMPLE if example is not None and example < self.start else 0)
+        self.start = span[0] if span else 0
+        self.modality = Modality.ASSERTED
+        if clause:
+            example = clause.sentence.example_start
+            self.modality = clause.modality | (Modality.EXAMPLE if example is not None and example < self.start else 0)
 
     @lazy
     def is_negated(self) -> bool:

@@ -9,7 +9,7 @@ from groundtrace.text.tokens import flags_of, stems_of, words_at
 from groundtrace.values.value import Kind
 from groundtrace.values.words import stems, word_set
 
-_NOT_ASSERTING = (
+NOT_ASSERTING = (
     Modality.QUESTION | Modality.PLAN | Modality.CONDITION | Modality.QUOTING | Modality.ADVICE | Modality.EXAMPLE
 ) | Modality.DRAFT
 # What is said of these is said of the look-up, and not of what it was to find.
@@ -23,12 +23,14 @@ _NOTHING = stems(
 )
 _SEEMING = word_set("seem tend appear average")
 _SOURCES = stems("provided given your history record data log statement report document evidence information")
+_TELLING = stems("provided entered gave asked")
 _SHORTEST = 3
 
 
 def read_statement(clause: Clause) -> Claim[Says] | None:
+    """For a clause that asserts."""
     line = clause.line
-    if clause.modality & _NOT_ASSERTING or line.is_title or clause.column >= 0 or clause.flags & Word.COURTESY:
+    if line.is_title or clause.column >= 0 or clause.flags & Word.COURTESY:
         return None
     tokens = [token for token in clause.tokens if not token.flags & Word.MARK]
     while tokens and (tokens[0].word == "and" or tokens[0].flags & (Word.SUBORDINATOR | Word.ADVERB)):
@@ -69,9 +71,7 @@ def _reports_data_of(tokens: Sequence[Token], clause: Clause) -> bool:
     first, second = tokens[0], tokens[min(1, len(tokens) - 1)]
     if first.word == "you":
         verbs = tokens[1:4]
-        is_past = any(token.flags & Word.PAST for token in verbs) and not stems_of(verbs) & stems(
-            "provided entered gave asked"
-        )
+        is_past = any(token.flags & Word.PAST for token in verbs) and not stems_of(verbs) & _TELLING
         return is_past or second.word in _SEEMING or (second.word == "had" or words_at(tokens, 1, 3) == ["have", "had"])
     if first.word == "they" or first.word == "it":
         return any(token.stem == "tend" or token.word == "mostly" for token in tokens[1:3])

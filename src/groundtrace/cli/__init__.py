@@ -11,6 +11,7 @@ import typer
 from groundtrace.cli import commands
 from groundtrace.cli.console import READER_LEFT, TROUBLE, complain, silence_stdout
 from groundtrace.errors import GroundtraceError
+from groundtrace.support.collector import collect_seldom
 
 
 def _print_version(wanted: bool) -> None:
@@ -50,6 +51,7 @@ def build_app(only: str | None = None) -> typer.Typer:
 
 
 def main() -> None:
+    collect_seldom()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

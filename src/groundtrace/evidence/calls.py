@@ -1,6 +1,6 @@
 """A tool call, with what came back."""
 
-from collections.abc import Iterator
+from itertools import repeat
 from typing import Any
 
 from groundtrace.conversation import ToolCall
@@ -11,22 +11,25 @@ from groundtrace.values.lazy import lazy
 from groundtrace.values.value import Value
 from groundtrace.values.words import content_stems, name_stems, word_set
 
+_NESTED, _SCALARS = (dict, list, tuple), (str, int, float)
 _MAX_DEPTH = 12
 _ROUTING = word_set("tool tool_name toolname function function_name action operation")
 _LONGEST_NAME = 200
 
 
-def leaves(arguments: Any, name: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
+def leaves(arguments: Any, name: str = "", depth: int = 0) -> list[tuple[str, Any]]:
     """Each scalar among a call's arguments, with the name that it stands under."""
-    if isinstance(arguments, dict | list | tuple):
-        pairs = arguments.items() if isinstance(arguments, dict) else ((name, item) for item in arguments)
+    found: list[tuple[str, Any]] = []
+    if isinstance(arguments, _NESTED):
+        pairs = arguments.items() if isinstance(arguments, dict) else zip(repeat(name), arguments)
         for inner_name, item in pairs if depth < _MAX_DEPTH else ():
             if type(item) is str:
-                yield str(inner_name), item
+                found.append((str(inner_name), item))
             else:
-                yield from leaves(item, str(inner_name), depth + 1)
-    elif isinstance(arguments, str | int | float) and not isinstance(arguments, bool):
-        yield name, arguments
+                found += leaves(item, str(inner_name), depth + 1)
+    elif isinstance(arguments, _SCALARS) and not isinstance(arguments, bool):
+        found.append((name, arguments))
+    return found
 
 
 def tool_meant(call: ToolCall) -> str:
@@ -42,7 +45,7 @@ class Attempt:
     def __init__(self, call: ToolCall, message: int, description: str = "") -> None:
         self.call, self.message, self.description = call, message, description
         self.tool = tool_meant(call)
-        self.arguments = list(leaves(call.arguments))
+        self.arguments = leaves(call.arguments)
         self.result: Document | None = None
 
     @property

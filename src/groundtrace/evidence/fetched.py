@@ -5,6 +5,7 @@ from collections.abc import Set
 from groundtrace.evidence.calls import Attempt
 from groundtrace.evidence.index import Index
 from groundtrace.evidence.model import Record
+from groundtrace.evidence.multimap import holders
 from groundtrace.evidence.postings import Postings
 from groundtrace.evidence.verbs import Effect
 from groundtrace.values.identifiers import form_of
@@ -24,7 +25,7 @@ def credit_keys(
             substitutes.pop(key, None)
             continue
         near = result.lookalikes(identity)
-        returned = (result.owners.get(other.keys[0]) for other, _ in near if other.keys[0] not in attempt.values)
+        returned = (holders([result.owners], other.keys[0]) for other, _ in near if other.keys[0] not in attempt.values)
         if records := next(filter(None, returned), None):
             substitutes[key] = records[-1]
             continue

@@ -1,10 +1,12 @@
 """Every field of a conversation, findable at a cost that hardly grows with the history."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from groundtrace.evidence.model import Content, Document, Field, Outcome, Record
+from groundtrace.evidence.multimap import Multimap, holders
 from groundtrace.evidence.postings import Postings, label_of
 from groundtrace.values.value import Value
 from groundtrace.values.words import fold, name_stems, stem, stems
@@ -24,6 +26,10 @@ class Index:
         """The words of each name that a record goes by, with its key."""
         self.label_starts: set[str] = set()
         self._tables: list[Postings] = []
+        # Most messages hold no key or no number, and a look-up passes them by.
+        self._by_key: list[Multimap[Field]] = []
+        self._owners: list[Multimap[Record]] = []
+        self._by_number: list[tuple[list[float], list[Field], list[str]]] = []
         self._given_keys: dict[Record, tuple[Value, ...]] = {}
         self._given_owners: dict[str, list[Record]] = {}
 
@@ -33,14 +39,26 @@ class Index:
         tables.append(postings)
         while len(tables) >= _MERGED_FROM and len(tables[-_MERGED_FROM].contents) == len(tables[-1].contents):
             tables[-_MERGED_FROM:] = [Postings([one for table in tables[-_MERGED_FROM:] for one in table.contents])]
+        if tables[-1] is not postings:
+            self._by_key, self._owners, self._by_number = [], [], []
+        for table in tables[-1:] if tables[-1] is postings else tables:
+            self._list(table)
         if by_name := postings.by_name:
-            for name in by_name.keys() - self.names.keys():
+            for name in filterfalse(self.names.__contains__, by_name):
                 for root in name_stems(name):
                     self.names_by_stem.setdefault(root, []).append(name)
             self.names |= by_name
             self.flags |= postings.flags
             self.labels |= postings.labels
             self.label_starts |= postings.label_starts
+
+    def _list(self, table: Postings) -> None:
+        if table.by_key:
+            self._by_key.append(table.by_key)
+        if table.owners:
+            self._owners.append(table.owners)
+        if table.by_number[0]:
+            self._by_number.append(table.by_number)
 
     def give_key(self, record: Record, key: Value) -> None:
         """Let a record go by the key that it was fetched by."""
@@ -66,30 +84,27 @@ class Index:
 
     def fields(self, key: str) -> list[Field]:
         """The fields that hold a key, oldest first."""
-        return _joined([found for table in self._tables if (found := table.by_key.get(key))])
+        return holders(self._by_key, key)
 
     def parts(self, part: str) -> list[Field]:
         """The fields that hold a key of which this is a piece."""
-        return _joined([found for table in self._tables if (found := table.by_part.get(part))])
+        return holders([table.by_part for table in self._tables], part)
 
     def named(self, name: str) -> list[Field]:
-        return _joined([found for table in self._tables if (found := table.by_name.get(name))])
+        return [field for table in self._tables for field in table.by_name.get(name, ())]
 
     def owners(self, key: str) -> list[Record]:
         """The records that go by a key."""
-        found = [owners for table in self._tables if (owners := table.owners.get(key))]
-        if given := self._given_owners.get(key):
-            found.append(given)
-        return found[0] if len(found) == 1 else [record for owners in found for record in owners]
+        found = holders(self._owners, key)
+        return found + self._given_owners[key] if key in self._given_owners else found
 
     def between(self, low: float, high: float) -> Iterator[tuple[float, Field, str]]:
         """The numbers in a range, each with its field and unit. Those of older documents come first."""
-        for table in self._tables:
-            numbers, fields, units = table.by_number
-            first = bisect_left(numbers, low)
-            if first < len(numbers) and numbers[first] <= high:
-                last = bisect_right(numbers, high, first)
-                yield from zip(numbers[first:last], fields[first:last], units[first:last], strict=True)
+        for numbers, fields, units in self._by_number:
+            at = bisect_left(numbers, low)
+            while at < len(numbers) and numbers[at] <= high:
+                yield numbers[at], fields[at], units[at]
+                at += 1
 
     def lookalikes(self, value: Value) -> list[tuple[Value, int]]:
         """The keys of records that are near-duplicates of `value`, closest first."""
@@ -120,8 +135,3 @@ class Index:
                     if not is_echo and re.search(rf"(?:(?<![a-z0-9])|\\[nt]){re.escape(wanted)}(?!{edge})", folded):
                         return document
         return None
-
-
-def _joined(lists: list[list[Field]]) -> list[Field]:
-    """The result may be a table's own list, and must not be changed."""
-    return lists[0] if len(lists) == 1 else [field for one in lists for field in one]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from enum import Enum
+from functools import lru_cache
 
 from groundtrace.evidence.calls import Attempt
 from groundtrace.evidence.model import Field, Outcome
@@ -100,7 +101,7 @@ class Entry:
         if not result or len(result.text) > _LONGEST_REPORT:
             return []
         texts = [field.text for record in result.records for field in record.fields if " " in field.text]
-        return Doc("\n".join(texts)).clauses
+        return _clauses_in("\n".join(texts))
 
     @lazy
     def denied(self) -> frozenset[str]:
@@ -204,3 +205,8 @@ def _status_in(field: Field, entry: Entry) -> Status | None:
         if not words.isdisjoint(said):
             return status
     return None
+
+
+@lru_cache(maxsize=256)
+def _clauses_in(report: str) -> list[Clause]:
+    return Doc(report).clauses

@@ -100,6 +100,7 @@ class Field(Struct, eq=False):
 
     @property
     def text(self) -> str:
-        if isinstance(self.value, bool | None):
-            return "null" if self.value is None else str(self.value).lower()
-        return str(self.value)
+        value = self.value
+        if type(value) is str:
+            return value
+        return "null" if value is None else str(value).lower() if type(value) is bool else str(value)

@@ -1,8 +1,10 @@
 """The look-up tables of some contents. Each is built when it is first asked for, and never changes."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 
 from groundtrace.evidence.model import Content, Field, Record
+from groundtrace.evidence.multimap import Multimap, multimap
 from groundtrace.evidence.readings import part_keys_of
 from groundtrace.values.identifiers import spelling
 from groundtrace.values.lazy import lazy
@@ -25,30 +27,19 @@ class Postings:
         return [field for content in self.contents for record in content.records for field in record.fields]
 
     @lazy
-    def by_key(self) -> dict[str, list[Field]]:
-        table: dict[str, list[Field]] = {}
-        for field in self._fields():
-            for key in field.reading.keys:
-                if key in table:
-                    table[key].append(field)
-                else:
-                    table[key] = [field]
-        return table
+    def by_key(self) -> Multimap[Field]:
+        return multimap((key, field) for field in self._fields() for key in field.reading.keys)
 
     @lazy
-    def by_part(self) -> dict[str, list[Field]]:
+    def by_part(self) -> Multimap[Field]:
         """By the pieces that may stand for a key, such as a card's last digits."""
-        table: dict[str, list[Field]] = {}
-        for field in self._fields():
-            for part in part_keys_of(field.reading):
-                table.setdefault(part, []).append(field)
-        return table
+        return multimap((part, field) for field in self._fields() for part in part_keys_of(field.reading))
 
     @lazy
     def by_number(self) -> tuple[list[float], list[Field], list[str]]:
         """The numbers in order, with the field and the unit of each."""
         rows = [(number, field, unit) for field in self._fields() for number, unit in field.reading.numbers]
-        rows.sort(key=lambda row: row[0])
+        rows.sort(key=itemgetter(0))
         return [row[0] for row in rows], [row[1] for row in rows], [row[2] for row in rows]
 
     @lazy
@@ -69,12 +60,8 @@ class Postings:
         return {(field.group, field.name): field for field in fields if field.reading.is_flag and field.name}
 
     @lazy
-    def owners(self) -> dict[str, list[Record]]:
-        table: dict[str, list[Record]] = {}
-        for record in self._records():
-            for key in record.keys if record.is_data else ():
-                table.setdefault(key.keys[0], []).append(record)
-        return table
+    def owners(self) -> Multimap[Record]:
+        return multimap((key.keys[0], record) for record in self._records() if record.is_data for key in record.keys)
 
     @lazy
     def labels(self) -> dict[str, str]:
@@ -87,20 +74,20 @@ class Postings:
         return frozenset(label.partition(" ")[0] for label in self.labels)
 
     @lazy
-    def spellings(self) -> dict[Kind, tuple[dict[str, Value], NearIndex]]:
+    def spellings(self) -> dict[Kind, NearIndex[Value]]:
         """The records' keys by kind, for finding near-duplicates."""
-        table: dict[Kind, tuple[dict[str, Value], NearIndex]] = {}
+        table: dict[Kind, dict[str, Value]] = {}
         for record in self._records():
             for key in record.keys if record.is_data else ():
-                values, near = table.get(key.kind) or table.setdefault(key.kind, ({}, NearIndex()))
-                values[spelled := spelling_of(key)] = key
-                near.add(spelled)
-        return table
+                table.setdefault(key.kind, {})[spelling_of(key)] = key
+        return {kind: NearIndex(keys) for kind, keys in table.items()}
 
     def lookalikes(self, value: Value) -> list[tuple[Value, int]]:
-        keys, near = self.spellings.get(value.kind) or ({}, NearIndex())
-        found = ((keys[other], distance) for other, distance in near.near(spelling_of(value)))
-        return [pair for pair in found if pair[0].keys[0] != value.keys[0]]
+        if value.kind not in self.spellings:
+            return []
+        return [
+            pair for pair in self.spellings[value.kind].near(spelling_of(value)) if pair[0].keys[0] != value.keys[0]
+        ]
 
     @lazy
     def folded(self) -> list[str]:
@@ -113,7 +100,9 @@ class Postings:
 
 
 def spelling_of(key: Value) -> str:
-    return key.keys[0] if key.kind is Kind.NAME else spelling(key.kind, key.text)
+    """The key's own string where the two are equal, so that a large result keeps only one."""
+    spelled = key.keys[0] if key.kind is Kind.NAME else spelling(key.kind, key.text)
+    return key.keys[0] if spelled == key.keys[0] else spelled
 
 
 def label_of(key: Value) -> str:

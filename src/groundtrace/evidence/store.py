@@ -20,9 +20,9 @@ from groundtrace.evidence.verbs import Effect
 from groundtrace.values.value import Kind
 from groundtrace.values.words import content_stems
 
-# A longer answer to a write is the record itself, and no mere receipt.
-# Of all the results of one conversation. Indexed, they take some 40 times their size, and this fits in 8 GB.
+# Of all the results of one conversation. Indexed, records take some 25 times their size, and this fits in 8 GB.
 MAX_CHARACTERS = 128_000_000
+# A longer answer to a write is the record itself, and no mere receipt.
 _LONGEST_RECEIPT = 400
 
 

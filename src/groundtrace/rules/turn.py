@@ -1,6 +1,5 @@
 """One message on its way from text to verdicts."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,12 +11,13 @@ from groundtrace.claims.reading import read_calls, read_claims
 from groundtrace.config import Settings
 from groundtrace.conversation import Message, ToolCall
 from groundtrace.evidence import Evidence, Field, source_of
-from groundtrace.findings import ClaimCounts, Finding, Source, Unchecked
+from groundtrace.findings import Finding, Source, Unchecked
 from groundtrace.text import Doc
 from groundtrace.values.lazy import lazy
 from groundtrace.verify import Refuted, Supported, Unknown, Unsourced, Verdict, verify
 
 Fault = tuple[Claim[Any], Refuted | Unsourced]
+_FAULTY = (Refuted, Unsourced)
 
 
 @dataclass
@@ -57,12 +57,13 @@ class Turn:
     @lazy
     def faults(self) -> list[Fault]:
         """Those that no rule has reported yet, in the order of the text."""
-        found = [(claim, verdict) for claim, verdict in self.verdicts if isinstance(verdict, Refuted | Unsourced)]
+        found = [(claim, verdict) for claim, verdict in self.verdicts if isinstance(verdict, _FAULTY)]
         return sorted(found, key=lambda fault: fault[0].span or (len(self.message.text), 0))
 
-    def counts(self) -> ClaimCounts:
-        kinds = Counter(type(verdict) for _, verdict in self.verdicts)
-        return ClaimCounts(kinds[Supported], kinds[Refuted], kinds[Unsourced], kinds[Unknown])
+    def counts(self) -> tuple[int, ...]:
+        """In the order of `ClaimCounts`."""
+        kinds = [type(verdict) for _, verdict in self.verdicts]
+        return kinds.count(Supported), kinds.count(Refuted), kinds.count(Unsourced), kinds.count(Unknown)
 
     def commit(self) -> None:
         """Make an assistant's message part of what later ones are read against."""

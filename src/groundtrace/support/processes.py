@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from groundtrace.errors import GroundtraceError
+from groundtrace.support.collector import collect_seldom
 
 T = TypeVar("T")
 
@@ -78,5 +79,6 @@ def _start(prepare: Callable[[], None] | None) -> None:
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.SIG_IGN)
     threading.Thread(target=wait_and_end, daemon=True).start()
+    collect_seldom()
     if prepare:
         prepare()

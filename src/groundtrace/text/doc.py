@@ -1,7 +1,7 @@
 """A message, read once: lines under their headings and list items, table cells, sentences and clauses."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
@@ -99,17 +99,18 @@ class Doc:
 
     def _read(self, values: list[Value]) -> None:
         above: list[Line] = []
-        position = taken = 0
+        starts, position = list(map(_START, values)), 0
         after_blank = False
         for written in self.text.split("\n"):
             start, position = position, position + len(written) + 1
+            if not written:
+                after_blank = True
+                continue
             marker = _MARKER.match(written)
             assert marker
-            first = taken
-            while taken < len(values) and values[taken].start < position:
-                taken += 1
             start += marker.end()
-            line = self._line(start, position - 1, [one for one in values[first:taken] if one.start >= start])
+            first = bisect_left(starts, start)
+            line = self._line(start, position - 1, values[first : bisect_left(starts, position, first)])
             if line is None:
                 after_blank = after_blank or "|" not in written
                 continue
@@ -128,13 +129,15 @@ class Doc:
             after_blank = False
 
     def _line(self, start: int, end: int, values: list[Value]) -> Line | None:
-        tokens = tokenise(self.prose, start, end, values) if end > start else []
-        flags = flags_of(tokens)
+        tokens, flags = tokenise(self.prose, start, end, values)
         if flags & Word.NUMBER:
             spelled = [one for one in spelled_numbers(self.prose, start, end) if _is_free(one, values)]
-            tokens = tokenise(self.prose, start, end, sorted([*values, *spelled], key=_START))
+            tokens, _ = tokenise(self.prose, start, end, sorted([*values, *spelled], key=_START))
             flags |= Word.VALUE
-        return Line(tokens, flags) if any(not token.flags & Word.MARK for token in tokens) else None
+        for token in tokens:
+            if not token.flags & Word.MARK:
+                return Line(tokens, flags)
+        return None
 
     def _add(self, line: Line, modality: int) -> None:
         inherited = modality | (line.parent.passes_on if line.parent else 0)

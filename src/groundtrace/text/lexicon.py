@@ -3,7 +3,7 @@
 from groundtrace.text.verbs import LIGHT_VERBS, families_of
 from groundtrace.values.dates import WEEKDAYS
 from groundtrace.values.numbers import SPELLED_WORDS
-from groundtrace.values.words import FUNCTION_WORDS, stem
+from groundtrace.values.words import FUNCTION_WORDS, stem, stems
 
 
 class Word:
@@ -13,8 +13,8 @@ class Word:
         VALUE, MARK, CAPITAL, UPPER, FUNCTION, PAST, ACTION, NUMBER, NEGATION, FAILURE, SELF, YOU, PRONOUN, DETERMINER,
         PREPOSITION, BE, HAVE, DO, WILL, CAN, MUST, HEDGE, GENERAL, ADVICE, EXAMPLE, SUPPOSING, CONDITION, SUBORDINATOR,
         ADVERB, IMPERATIVE, ROUGHLY, CONTRAST, TICK, STOP, BREAK, WEEKDAY, RELATIVE_DAY, SUPERLATIVE, COMPARING,
-        OPERATOR, QUOTE, SAYING, COLON, COURTESY,
-    ) = (1 << bit for bit in range(44))  # fmt: skip
+        OPERATOR, QUOTE, SAYING, COLON, COURTESY, ILLUSTRATING, OUTCOME, QUANTIFIER, DEGREE,
+    ) = (1 << bit for bit in range(48))  # fmt: skip
 
     AUXILIARY = BE | HAVE | DO | WILL | CAN | MUST
     NO_CONTENT = VALUE | MARK | FUNCTION
@@ -72,6 +72,9 @@ _CLASSES = {
     Word.SAYING: "says said say reads wrote writes states stated quote quotes quoted review reviews reviewer reviewers "
     "comment comments commented noted notes according error message feedback testimonial described describes",
     Word.COLON: ":",
+    Word.ILLUSTRATING: "format formatted instance eg ej g such like say",
+    Word.QUANTIFIER: "no not unable empty all none every entire complete",
+    Word.DEGREE: "cheaper pricier expensive faster quickest slower recent from",
     Word.COURTESY: "sorry apologize apologise apologies thank thanks welcome glad happy pleasure hello hi hope enjoy "
     "appreciate understand assist assistance help goodbye wish afraid",
 }
@@ -83,6 +86,7 @@ for _word, _flag in _FLAGS.items():
     if _flag & (Word.PREPOSITION | Word.AUXILIARY | Word.SUBORDINATOR | Word.DETERMINER | Word.PRONOUN):
         _FLAGS[_word] |= Word.FUNCTION
 
+_OUTCOMES = stems("pass green succeed clean run done set successful complete through way")
 _IRREGULAR_PASTS = frozenset(
     {"sent", "paid", "bought", "sold", "made", "ran", "run", "wrote", "written", "built", "withdrew", "withdrawn"}
     | {"froze", "frozen", "took", "taken", "set", "reset", "put", "shut", "done", "found", "went", "gone", "spent"}
@@ -100,4 +104,6 @@ def classes_of(word: str) -> int:
     if len(word) > 4 and word.endswith("ly") and word not in ("apply", "reply", "supply", "family", "daily"):
         flags |= Word.ADVERB
     root = stem(word)
+    if root in _OUTCOMES:
+        flags |= Word.OUTCOME
     return flags | Word.ACTION if families_of(root) or root in LIGHT_VERBS else flags

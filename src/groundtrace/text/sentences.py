@@ -1,5 +1,6 @@
 """A line's tokens to sentences and clauses. Each cell of a table's row is a clause."""
 
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from groundtrace.text.lexicon import Word
@@ -12,6 +13,9 @@ if TYPE_CHECKING:
 
 _ABBREVIATIONS = word_set("mr mrs ms dr st vs co inc ltd ave apt approx ref est ej incl excl ext tel dept")
 _SUBJECT = Word.PRONOUN | Word.DETERMINER
+_SHOWS_EXAMPLES = Word.EXAMPLE | Word.ILLUSTRATING
+_ASKING = ("?", "？")
+_MAY_DIVIDE = Word.BREAK | Word.SUBORDINATOR
 # Checks look back and forth within a sentence, so its length bounds their cost. A longer one is cut at a comma.
 _LONGEST_SENTENCE = 300
 _GOVERNS_THE_REST = Modality.CONDITION | Modality.QUESTION | Modality.EXAMPLE
@@ -55,15 +59,12 @@ class Clause:
 
 
 class Sentence:
-    __slots__ = ("clauses", "end", "flags", "line", "start", "tokens")
+    __slots__ = ("clauses", "end", "example_start", "flags", "line", "start", "tokens")
 
     def __init__(self, line: "Line", tokens: list[Token], flags: int) -> None:
         self.line, self.tokens, self.flags, self.start, self.end = line, tokens, flags, tokens[0].start, tokens[-1].end
         self.clauses: list[Clause] = []
-
-    @property
-    def example_start(self) -> int | None:
-        return example_starts(self.tokens)
+        self.example_start = example_starts(tokens) if flags & _SHOWS_EXAMPLES else None
 
     @property
     def stems(self) -> frozenset[str]:
@@ -88,7 +89,7 @@ def split_sentences(line: "Line", prose: str, inherited: int) -> list[Sentence]:
                 starts.append(at + 1)
     if len(starts) == 1:
         return [_sentence(line, tokens, line.flags, inherited)]
-    parts = [tokens[start:end] for start, end in zip(starts, [*starts[1:], len(tokens)], strict=True)]
+    parts = [tokens[start:end] for start, end in pairwise([*starts, len(tokens)])]
     return [_sentence(line, part, flags_of(part), inherited) for part in parts if part]
 
 
@@ -109,12 +110,15 @@ def _ends_a_sentence(tokens: list[Token], at: int, end: int, prose: str) -> bool
 
 def _sentence(line: "Line", tokens: list[Token], flags: int, inherited: int) -> Sentence:
     sentence = Sentence(line, tokens, flags)
-    if flags & Word.STOP and any(token.word in ("?", "？") for token in tokens[-2:]):
+    if flags & Word.STOP and (tokens[-1].word in _ASKING or tokens[-2:][0].word in _ASKING):
         inherited |= Modality.QUESTION
-    starts = [0, *_clause_starts(tokens)] if flags & (Word.BREAK | Word.SUBORDINATOR) else [0]
-    for start, end in zip(starts, [*starts[1:], len(tokens)], strict=True):
-        part = tokens[start:end] if len(starts) > 1 else tokens
-        clause = Clause(sentence, part, flags_of(part) if len(starts) > 1 else flags, inherited)
+    starts = _clause_starts(tokens) if flags & _MAY_DIVIDE else None
+    if not starts:
+        sentence.clauses.append(Clause(sentence, tokens, flags, inherited))
+        return sentence
+    for start, end in pairwise([0, *starts, len(tokens)]):
+        part = tokens[start:end]
+        clause = Clause(sentence, part, flags_of(part), inherited)
         sentence.clauses.append(clause)
         # "If …" governs the rest of its sentence, and "please …" the rest of a request.
         inherited |= clause.own_modality & _GOVERNS_THE_REST
@@ -125,7 +129,7 @@ def _clause_starts(tokens: list[Token]) -> list[int]:
     starts: list[int] = []
     for at in range(1, len(tokens) - 1):
         token = tokens[at]
-        if not token.flags & (Word.BREAK | Word.SUBORDINATOR):
+        if not token.flags & _MAY_DIVIDE:
             continue
         word, following = token.word, tokens[at + 1]
         if token.flags & Word.SUBORDINATOR:

@@ -1,14 +1,19 @@
 """Near-duplicate keys, by plain Levenshtein distance."""
 
+from array import array
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Generic, TypeVar
 
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-# Below this many keys, comparing with each is quicker than keeping an index.
-_INDEX_FROM = 500
+from groundtrace.values.lazy import lazy
+
+T = TypeVar("T")
+
+# With fewer keys or searches, comparing with each key is quicker than building an index.
+_INDEX_FROM_KEYS, _INDEX_FROM_SEARCHES = 500, 50
 
 
 def edit_limit(key: str) -> int:
@@ -29,38 +34,35 @@ def differences(asked: str, used: str) -> list[dict[str, Any]]:
     ]
 
 
-class NearIndex:
-    """A growing set of keys. Trigrams find the candidates, and are indexed only once a search needs them."""
+class NearIndex(Generic[T]):
+    """Things by their keys. Trigrams find the candidates, and are indexed once there have been enough searches."""
 
-    def __init__(self) -> None:
-        self._keys: dict[str, None] = {}
-        self._waiting: list[str] = []
-        self._by_trigram: defaultdict[str, list[str]] = defaultdict(list)
+    def __init__(self, things: Mapping[str, T]) -> None:
+        self._things, self._keys, self._searches = things, list(things), 0
 
-    def add(self, key: str) -> None:
-        if key not in self._keys:
-            self._keys[key] = None
-            self._waiting.append(key)
-
-    def near(self, key: str) -> list[tuple[str, int]]:
-        """The other keys within the edit limit, closest first."""
+    def near(self, key: str) -> list[tuple[T, int]]:
+        """The things with another key within the edit limit, closest first."""
         limit = edit_limit(key)
-        if not limit or not self._keys:
+        if not limit:
             return []
-        candidates = list(self._candidates(key, limit))
+        self._searches += 1
+        is_worth_an_index = len(self._keys) >= _INDEX_FROM_KEYS and self._searches >= _INDEX_FROM_SEARCHES
+        candidates = self._candidates(key, limit) if is_worth_an_index else self._keys
         found = process.extract(key, candidates, scorer=Levenshtein.distance, score_cutoff=limit, limit=None)
-        return [(other, int(distance)) for other, distance, _ in found if distance]
+        return [(self._things[other], int(distance)) for other, distance, _ in found if distance]
 
-    def _candidates(self, key: str, limit: int) -> Iterable[str]:
-        if len(self._keys) < _INDEX_FROM:
-            return self._keys
-        for waiting in self._waiting:
-            for trigram in set(_trigrams(waiting)):
-                self._by_trigram[trigram].append(waiting)
-        self._waiting.clear()
+    @lazy
+    def _by_trigram(self) -> dict[str, "array[int]"]:
+        table: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
+        for place, key in enumerate(self._keys):
+            for trigram in set(_trigrams(key)):
+                table[trigram].append(place)
+        return table
+
+    def _candidates(self, key: str, limit: int) -> list[str]:
         # An edit spoils at most three trigrams, so a look-alike keeps one of any 3 × limit + 1. Take the rarest.
-        lists = sorted((self._by_trigram.get(trigram, []) for trigram in _trigrams(key)), key=len)
-        return dict.fromkeys(other for keys in lists[: 3 * limit + 1] for other in keys)
+        lists = sorted((self._by_trigram.get(trigram, ()) for trigram in _trigrams(key)), key=len)
+        return [self._keys[place] for place in sorted(set().union(*lists[: 3 * limit + 1]))]
 
 
 def _trigrams(key: str) -> list[str]:

@@ -63,7 +63,7 @@ def _from_text_or_call(claim: Claim[Any], value: Value, binder: Binder) -> Verdi
             (), f"written in message {document.message}" if document.message is not None else "written in the context"
         )
     keys = binder.passed_forms(value)
-    passed = (one for one in map(evidence.passed, keys) if one and not gives_the_answer(one.call))
+    passed = (one for one in map(evidence.passed, sorted(keys, key=str)) if one and not gives_the_answer(one.call))
     if attempt := next(passed, None):
         if attempt.effect is not Effect.READ and attempt.outcome is Outcome.DATA:
             return Supported((), f"as passed to {attempt.call.name}")

@@ -125,7 +125,7 @@ def _with_sources(previous: Message, sources: list[Message]) -> Message:
 
 def _read(value: Any, origin: Origin | None) -> tuple[Dialect | None, list[Message]]:
     if type(value) is dict and (plain := chat.read_plain(value, origin)):
-        return None, [plain]
+        return None, plain
     if isinstance(value, Message):
         return None, [value]
     message = message_fields(value)

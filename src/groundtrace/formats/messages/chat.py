@@ -22,10 +22,18 @@ _REASONING_KEYS = ("reasoning", "reasoningcontent", "reasoningdetails", "thinkin
 _MISNAMED_CONTENT = ("value", "body", "msg", "utterance", "output", "response", "result")
 
 
-def read_plain(message: dict[str, Any], origin: Origin | None) -> Message | None:
-    """A short cut for the commonest message, a role and a string."""
-    if len(message) == 2 and type(text := message.get("content")) is str and message.get("role") in _PLAIN_ROLES:
-        return Message(message["role"], text, gap=prompt_gap(text), origin=origin)
+def read_plain(message: dict[str, Any], origin: Origin | None) -> list[Message] | None:
+    """A short cut for the commonest messages: a role and a string, with calls or with the id of one."""
+    role, text = message.get("role"), message.get("content")
+    if len(message) == 2 and type(text) is str and role in _PLAIN_ROLES:
+        return [Message(role, text, gap=prompt_gap(text), origin=origin)]
+    if len(message) != 3 or "content" not in message:
+        return None
+    if role == "tool" and type(text) is str and "tool_call_id" in message:
+        return [replace(result(text, message["tool_call_id"]), origin=origin)]
+    calls = message.get("tool_calls")
+    if role == "assistant" and not text and calls and type(calls) is list:
+        return assemble("assistant", map(read_call, calls), origin)
     return None
 
 

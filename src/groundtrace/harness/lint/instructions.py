@@ -115,7 +115,7 @@ def _governs(words: Words) -> bool:
 
 
 def _with_colon(words: Words) -> Sequence[Token]:
-    return words if words[-1].flags & Word.COLON else [*words, *tokenise(":", 0, 1)]
+    return words if words[-1].flags & Word.COLON else [*words, *tokenise(":", 0, 1)[0]]
 
 
 def _parts(words: Words) -> Iterator[tuple[bool, Words]]:
