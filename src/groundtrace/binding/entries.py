@@ -94,6 +94,8 @@ def could_have_done(entry: Entry, deed: Did) -> bool:
     """Whether a call that does not name the action may still have done it. Tools and replies often use other words."""
     if entry.command:
         return deed.actions.isdisjoint(_SHOWS_IN_A_COMMAND) or not entry.names.isdisjoint(("sh", "make", "script"))
+    if deed.keys and not entry.is_general and all(other_target(entry, key) for key in deed.keys):
+        return False
     if entry.families == {"authenticate"} and not entry.is_general:
         return not families(deed) or "authenticate" in families(deed)
     is_a_message = "send" in families(deed) and not _MESSAGES.isdisjoint(deed.object | deed.actions)

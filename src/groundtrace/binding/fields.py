@@ -122,6 +122,7 @@ def _identity(field: Field) -> object:
 
 def _bound(claim: Claim[Any], fields: list[Field], how: How, evidence: Evidence) -> Binding:
     """A later value supersedes an earlier one, unless the claim is about the past."""
+    fields = sorted(fields, key=lambda field: evidence.index.document_of(field).message or 0)
     times = [evidence.index.document_of(field).message or 0 for field in fields]
     newest: dict[object, int] = {}
     for field, time in zip(fields, times, strict=True):
@@ -170,6 +171,8 @@ def agrees(wording: Wording, field: Field, evidence: Evidence) -> bool | None:
     )
     # A code or a foreign word may have been spelt out.
     is_plain = len(field.text) > 3 and not field.text.isupper() and len(wording.stems) <= 2 and len(actual) <= 2
+    # `ferry: Skua` names the record, so "the ferry is crowded" gives no other value for it.
+    is_plain = is_plain and not (field is field.record.fields[0] and field.text[0].isupper() and wording.text.islower())
     return False if is_anothers or (is_plain and not reading.is_state and not evidence.is_multilingual) else None
 
 

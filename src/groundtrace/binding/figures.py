@@ -98,7 +98,7 @@ class Figures:
     def _restated(self, value: Value, at: int) -> Working | None:
         number = value.numbers[0]
         if any(one.numbers == value.numbers and fits(value.unit, one.unit) for one in self._earlier):
-            return Working("as in an earlier reply")
+            return Working("as in an earlier reply", is_a_repeat=True)
         for one in self._near(at, value, 60):
             if not one.numbers or (one.kind is Kind.NUMBER and value.kind is not Kind.NUMBER):
                 continue

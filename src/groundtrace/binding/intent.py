@@ -57,7 +57,10 @@ def needs_a_call(claim: Claim[Did], request: Request, doc: Doc, *, is_tried: boo
         is_written_here = _shows_its_work(claim, doc) or (not _WRITING.isdisjoint(deed.object) and not is_asked)
         return (is_outward and "remove" not in kinds) or ((is_outward or is_asked or is_tried) and not is_written_here)
     # With no "I" in it, the deed may be the user's own, or a record's history.
-    if not own.isdisjoint(request.done_by_the_user) and (deed.actions.isdisjoint(request.offered) or not deed.is_news):
+    is_for_the_agent = not deed.actions.isdisjoint(
+        request.just_asked | (request.offered if deed.is_news else frozenset())
+    )
+    if not own.isdisjoint(request.done_by_the_user) and not is_for_the_agent:
         return False
     if deed.voice is Voice.STATE:
         is_a_booking = ("book" in kinds or deed.verb == "confirm") and deed.verb != "schedul"

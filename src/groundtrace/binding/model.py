@@ -81,6 +81,8 @@ class Working(Struct, frozen=True):
     text: str
     is_telling: bool = True
     """False where chance would often have given such a match."""
+    is_a_repeat: bool = False
+    """Whether the figure is only said again, and not worked out."""
 
 
 class Silence(Struct, eq=False):

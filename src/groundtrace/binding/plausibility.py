@@ -1,7 +1,7 @@
 """What the words around a value and the evidence near it say of where it came from."""
 
 from bisect import bisect_left
-from itertools import islice
+from itertools import chain, islice
 from math import inf
 from typing import Any
 
@@ -11,7 +11,7 @@ from groundtrace.binding.model import How, Mention
 from groundtrace.binding.rivals import is_related, misplaced
 from groundtrace.binding.wording import is_a_result, is_small
 from groundtrace.claims import Claim, Computes
-from groundtrace.evidence import Field
+from groundtrace.evidence import Field, Outcome
 from groundtrace.evidence.readings import CODE
 from groundtrace.text import Word
 from groundtrace.text.tokens import stems_of
@@ -66,12 +66,13 @@ def gives_too(binder: Binder, claim: Claim[Any], own: Field) -> bool:
 
 
 def has_keys_like(binder: Binder, value: Value) -> bool:
-    form = form_of(value.text)
-    records = (record for document in binder.evidence.results for record in document.records)
+    """Whether a record, or a call that succeeded, has a key of the same form."""
+    form, evidence = form_of(value.text), binder.evidence
+    held = (key for document in evidence.results for record in document.records for key in record.keys)
+    passed = (key for one in evidence.attempts if one.outcome is Outcome.DATA for key in one.identities)
     return any(
         len(key.text) == len(value.text) and (form_of(key.text) == form or (form.isalpha() and key.text.isupper()))
-        for record in records
-        for key in record.keys
+        for key in chain(held, passed)
     )
 
 

@@ -76,7 +76,14 @@ class Request:
     def asked(self) -> frozenset[str]:
         """The verbs, and their families, of what the user has lately asked for."""
         clauses = (clause for doc in self._read(_RECENT if self.is_go_ahead else 2) for clause in doc.clauses)
-        return _with_families(token for clause in clauses if not clause.is_negated for token in _verbs_of(clause))
+        return _with_families(token for clause in clauses for token in _wished(clause))
+
+    @lazy
+    def just_asked(self) -> frozenset[str]:
+        """The very verbs of the user's last message, unless it also reports them as done."""
+        told = {token.stem for clause in self.clauses for token in _reported(clause)}
+        asking = (one for one in self.clauses if one.modality & (Modality.QUESTION | Modality.ADVICE))
+        return frozenset(token.stem for clause in asking for token in _wished(clause)) - told
 
     @lazy
     def verbs(self) -> frozenset[str]:
@@ -151,6 +158,12 @@ def _verbs_of(clause: Clause) -> Iterator[Token]:
             and not (token.flags & Word.PAST and token.word.endswith("ed"))
         ):
             yield token
+
+
+def _wished(clause: Clause) -> Iterator[Token]:
+    """A negation takes back only what follows it, and the word just before."""
+    end = next((token.start for token in clause.tokens if token.flags & Word.NEGATION), None)
+    return (token for token in _verbs_of(clause) if end is None or token.end < end - 1)
 
 
 def _asks_the_user(clause: Clause) -> bool:

@@ -69,10 +69,16 @@ def _the_subject(
     # A record that is named only after the value does not take it from one named before.
     if first.subject.value.start > claim.start and any(one.value.start < claim.start for one in related):
         is_alike = any(_share_a_shape(one, first.subject) for one in related)
-        if (first.how is not How.GUESS and not is_alike) or (claim.clause and claim.clause.column >= 0):
+        # In "the lamp at $20 (item 4471)" the id says which lamp.
+        is_narrowed = first.subject.value.start - claim.start < 30 and all(
+            _lies_in(first.subject, one) for one in related
+        )
+        if (first.how is not How.GUESS and not is_alike and not is_narrowed) or (
+            claim.clause and claim.clause.column >= 0
+        ):
             return None
     peers = [one for one in related if _share_a_shape(one, first.subject) and not _is_narrowed_by(one, first.subject)]
-    if not peers and all(not set(one.subject.records).isdisjoint(first.subject.records) for one in found):
+    if not peers and all(_lies_in(one.subject, first.subject) or _lies_in(first.subject, one.subject) for one in found):
         return first
     paired = _paired(claim, [*peers, *(one.subject for one in found)], mention)
     return next((replace(one, how=How.POSITION) for one in found if one.subject is paired), None)
@@ -86,7 +92,12 @@ def _is_narrowed_by(name: Reference, key: Reference) -> bool:
         or not 0 < key.value.start - name.value.end < 20
     ):
         return False
-    return any(not set(name.records).isdisjoint(record.lineage()) for record in key.records)
+    return _lies_in(key, name)
+
+
+def _lies_in(part: Reference, whole: Reference) -> bool:
+    records = set(whole.records)
+    return any(not records.isdisjoint(record.lineage()) for record in part.records)
 
 
 def _share_a_shape(one: Reference, other: Reference) -> bool:
@@ -232,6 +243,9 @@ def is_given_as_its_own(claim: Claim[Any], subject: Reference, *, is_in_reply: b
         return not clause.own_modality and not claim.is_negated and not claim.is_contrasted
     between = [token for token in clause.line.tokens if first < token.start < last]
     if flags_of(between) & (Word.CONTRAST | Word.NEGATION | Word.CAN | Word.WILL):
+        return False
+    # In "one stays at 20, the lamp is replaced" the lamp begins a statement of its own.
+    if subject.value.start > claim.start and any(token.word in (",", ";") for token in between):
         return False
     is_apposed = (
         any(token.word in ("(", ")", ":", "-", "–") for token in between[:2])

@@ -7,7 +7,8 @@ from groundtrace.claims.wording import STATE, Attribute, attribute_at
 from groundtrace.evidence.index import Index
 from groundtrace.text import Clause, Token, Word
 from groundtrace.text.states import TRUTHS, VAGUE_STATES, is_state
-from groundtrace.text.tokens import span_of, stems_of
+from groundtrace.text.tokens import span_of, stems_of, words_at
+from groundtrace.values.value import Kind
 from groundtrace.values.words import word_set
 
 _BEFORE_THE_VALUE = word_set("currently still now set to as listed marked showing in a an the \" “ ' been")
@@ -27,6 +28,15 @@ def read_attributes(clause: Clause, prose: str, index: Index) -> Iterator[Claim[
             while start < len(tokens) - 1 and (tokens[start].word in _BEFORE_THE_VALUE or _is_filler(tokens[start])):
                 start += 1
             yield from _predicated(clause, at, start, prose, index)
+
+
+def read_asides(clause: Clause, prose: str, index: Index) -> Iterator[Claim[Has]]:
+    """In a proposal, "TK-4410 (status: open)" still reports the record as it is."""
+    tokens = clause.tokens
+    for at in range(3, len(tokens) - 1):
+        key = tokens[at - 3].value
+        if tokens[at].flags & Word.COLON and tokens[at - 2].word == "(" and key and key.kind is Kind.ID:
+            yield from _stated(clause, at + 1, prose, index)
 
 
 def _is_filler(token: Token) -> bool:
@@ -50,6 +60,8 @@ def _predicated(clause: Clause, verb: int, at: int, prose: str, index: Index) ->
     first = tokens[at]
     if first.flags & (Word.VALUE | Word.MARK):
         return
+    if first.flags & Word.PAST and words_at(tokens, at + 1, at + 2) == ["by"]:
+        return
     attribute = attribute_at(clause, verb + 1)
     is_negated = any(token.word == "not" for token in tokens[verb:at])
     span = span_of(tokens)[0], first.end
@@ -60,7 +72,7 @@ def _predicated(clause: Clause, verb: int, at: int, prose: str, index: Index) ->
     ):
         yield Claim(Has(said[0], attribute), (span[0], said[1]), clause, at)
     wording = Wording(prose[first.start : first.end], frozenset([first.stem]), None, is_negated)
-    is_deed = tokens[verb].word in ("was", "were") or any(token.word == "successfully" for token in tokens[verb:at])
+    is_deed = tokens[verb].word in ("was", "were") or "successfully" in words_at(tokens, verb, at)
     if is_state(first.stem):
         if first.stem not in VAGUE_STATES and not is_deed and not (attribute and attribute.stems[-1] == "status"):
             yield Claim(Has(wording, STATE), span, clause, at)

@@ -199,6 +199,7 @@ def _idiom(clause: Clause) -> Iterator[Claim[Did]]:
         yield Claim(Did("", frozenset(), frozenset(), (), Voice.STATE), clause.span, clause)
     for at in range(1, len(tokens)) if len(said) > 2 and not clause.modality else ():
         is_success = tokens[at].word in _SUCCESS and tokens[at - 1].flags & Word.BE
+        is_success = is_success and {"after", "before"}.isdisjoint(words_at(tokens, at - 5, at))
         if is_success or (
             tokens[at].word in ("went", "gone", "on") and any(_spells(tokens, at, one) for one in _ENDINGS)
         ):

@@ -5,12 +5,15 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from groundtrace.claims.model import Claim, Computes, Operation
+from groundtrace.evidence.readings import MONEY_WORDS
 from groundtrace.text import Doc, Sentence, Token, Word
 from groundtrace.values.arithmetic import evaluate
 from groundtrace.values.numbers import show
 from groundtrace.values.value import Kind, Value
 
 _SIGNS = {"+": "+", "×": "*", "x": "*", "÷": "/", "/": "/", "−": "-", "-": "-", "–": "-"}
+# "A total of 3 + 4" is that sum, where "half of" is not.
+_RESULTS = MONEY_WORDS | {"total", "sum"}
 _LONGEST_NOTE = 4
 
 Side = list[Value | str]
@@ -98,7 +101,8 @@ def _side_before(tokens: Sequence[Token], end: int, *, must_be_whole: bool = Fal
             side.append(_SIGNS[token.word])
             wants_operand = True
         elif (
-            token.word in ("-", "^", "of", "√")
+            token.word in ("-", "^", "√")
+            or (token.word == "of" and tokens[at - 1].word not in _RESULTS)
             or token.value
             or (side[-1] == "(" and token.end == tokens[at + 1].start and token.word.isalpha())
         ):

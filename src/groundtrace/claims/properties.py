@@ -11,7 +11,7 @@ from groundtrace.evidence.index import Index
 from groundtrace.text import Clause, Modality, Token, Word
 from groundtrace.text.states import TRUTHS
 from groundtrace.text.tokens import span_of, words_at
-from groundtrace.values.words import FUNCTION_WORDS, name_words, stem, stems, word_set
+from groundtrace.values.words import FUNCTION_WORDS, name_stems, name_words, stem, stems, word_set
 
 # Words that make a field a question without saying what about.
 _FRAMING = FUNCTION_WORDS - {"out", "in", "up", "on"} | word_set(
@@ -36,6 +36,10 @@ class Phrase(Struct, frozen=True):
     words: tuple[str, ...]
     group: str
     names: tuple[str, ...]
+    own: frozenset[str] = frozenset()
+    """Where several groups have the field: the stems that tell this group from the rest."""
+    rivals: frozenset[str] = frozenset()
+    """And those that tell the rest from this one."""
 
 
 def phrases_of(index: Index) -> dict[str, list[Phrase]]:
@@ -49,8 +53,11 @@ def _phrases(flags: tuple[tuple[str, str], ...]) -> dict[str, list[Phrase]]:
     firsts = [parts[0] for parts in steps if len(parts) > 1]
     # A word that begins several names is their namespace: `ShopAcceptsCoupons` is about coupons.
     spaces = {word for word in firsts if firsts.count(word) > 1}
+    groups: dict[str, list[str]] = {}
+    for group, name in flags:
+        groups.setdefault(name, []).append(group)
     found = [
-        Phrase(_telling(name, spaces), group, (name,))
+        Phrase(_telling(name, spaces), group, (name,), *_told_apart(group, groups[name]))
         for group, name in flags
         if {"no", "not"}.isdisjoint(name_words(name))
     ]
@@ -64,6 +71,20 @@ def _phrases(flags: tuple[tuple[str, str], ...]) -> dict[str, list[Phrase]]:
         if phrase.words and phrase.words[-1] not in _OF_THE_CALL and len("".join(phrase.words)) > 3:
             table.setdefault(phrase.words[0][:2], []).append(phrase)
     return table
+
+
+def _told_apart(group: str, groups: list[str]) -> tuple[frozenset[str], frozenset[str]]:
+    if len(groups) == 1:
+        return frozenset(), frozenset()
+    named = list(map(name_stems, groups))
+    shared, own = frozenset.intersection(*named), name_stems(group)
+    return own - shared, frozenset.union(*named) - own
+
+
+def _is_of_its_group(phrase: Phrase, clause: Clause, at: int) -> bool:
+    """ "The front door is locked" says nothing of `back_door.locked`. The last group named before it is meant."""
+    named = [token.stem for token in clause.tokens[:at] if token.stem in phrase.own | phrase.rivals]
+    return named[-1] in phrase.own if named else not phrase.own and phrase.rivals.isdisjoint(clause.stems)
 
 
 def _telling(name: str, spaces: set[str]) -> tuple[str, ...]:
@@ -106,6 +127,7 @@ def _is_stated(clause: Clause, phrase: Phrase, at: int, index: Index) -> bool:
     tokens, sentence = clause.tokens, clause.sentence
     if (
         clause.line.is_title
+        or not _is_of_its_group(phrase, clause, at)
         or "seem" in clause.stems
         or tokens[0].word == "i"
         or not _OF_THE_DATA.isdisjoint(clause.stems - stems(" ".join(phrase.words)))
@@ -183,6 +205,11 @@ def _as_governed(before: Sequence[Token], governor: int, after: Sequence[Token])
     member = list(takewhile(lambda token: token.word not in _JOINTS, reversed(between)))
     is_denied = bool(before[governor].flags & Word.NEGATION) or before[governor].word == "non"
     is_offered = any(token.stem in _OFFERING for token in before[governor : governor + 3])
+    # "The lack of a lift", "with a lift available".
+    if member and member[-1].word == "of" and before[governor].stem == "lack" and len(member) == len(between):
+        member.pop()
+    elif words_at(between, len(between) - 1, len(between)) == ["with"] and "available" in words_at(after, 0, 2):
+        return None if is_denied or "not" in words_at(after, 0, 2) else True
     if not is_offered and (len(member) > 3 or any(token.flags & (Word.PREPOSITION | Word.VALUE) for token in member)):
         return None
     # "The insurance fee" is about the fee.

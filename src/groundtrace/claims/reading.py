@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from groundtrace.claims.arguments import read_arguments
-from groundtrace.claims.attributes import read_attributes
+from groundtrace.claims.attributes import read_asides, read_attributes
 from groundtrace.claims.comparisons import read_comparisons
 from groundtrace.claims.deeds import read_deeds
 from groundtrace.claims.equations import read_equations
@@ -84,6 +84,8 @@ def _of_clause(
                     counts[one.span] = one
                 else:
                     worded.append(one)
+        elif flags & Word.COLON and not clause.own_modality:
+            worded += read_asides(clause, doc.prose, index)
     claims: list[Claim[Any]] = []
     for claim in read_mentions(clause, doc.prose, index):
         value = claim.body.value

@@ -26,6 +26,7 @@ _FAILURES = stems(
 )
 _WAITING = stems("pending queued awaiting waiting review approval requires processing unconfirmed waitlisted hold")
 _VERDICT_NAMES = stems("status success ok accepted done completed applied processed result approved confirmed")
+_NO_ERROR = ("", "-", "none", "null", "nil", "n/a", "ok", "success", "no error", "no_error")
 _RESULT_NAMES = STATE_WORDS | {"result", "outcome"}
 # Past this length a result is data, and no longer a report of what the call did.
 _LONGEST_REPORT = 700
@@ -56,6 +57,21 @@ class Entry:
     @property
     def has_failed(self) -> bool:
         return self.status in (Status.FAILED, Status.REFUSED)
+
+    def failure_for(self, key: str) -> "Entry | None":
+        """A write for several things may answer with a row for each, and fail for one of them."""
+        result = self.attempt.result
+        rows = (
+            [one for one in result.records if one.position is not None] if result and key in self.attempt.values else []
+        )
+        for row in (one for one in rows if any(own.keys[0] == key for own in one.keys)):
+            for field in row.fields:
+                if (status := _status_in(field, self)) in (Status.FAILED, Status.REFUSED):
+                    part = Entry(self.attempt, self.name, self.effect, self.is_general)
+                    part.status, part.telling = status, f"{field.name}: {field.text}"
+                    part.is_certain = self.effect is Effect.WRITE and name_words(field.name)[-1] not in STATE_WORDS
+                    return part
+        return None
 
     @lazy
     def verbs(self) -> frozenset[str]:
@@ -197,6 +213,8 @@ def _status_in(field: Field, entry: Entry) -> Status | None:
         is_verdict = stem(parts[-1]) in _VERDICT_NAMES or (len(parts) == 1 and stem(parts[0]) in entry.verbs)
         switches = not entry.families.isdisjoint(("change", "stop", "secure", "remove")) and parts[-1] in STATE_WORDS
         return Status.FAILED if is_verdict and truth_of(field.value) is False and not switches else None
+    if parts in (("error",), ("error", "code"), ("error", "message")) and entry.effect is Effect.WRITE:
+        return Status.FAILED if not field.reading.is_number and field.text.lower() not in _NO_ERROR else None
     if parts[-1] not in _RESULT_NAMES or not field.reading.phrase:
         return None
     # A call that was asked to decline something has succeeded when it is declined.

@@ -12,13 +12,14 @@ _FAILURE = re.compile(
     r"|executing)\b|\s*[:(\[-]| \d|$)"
     r"|[\w.]{1,80}(?:error|exception)\b|traceback \(|fatal\b|panic:|failed\b|failure\b|unable to|could ?n.t|could not"
     r"|can.?not"
+    r"|(?-i:\w+\.[\w.]{0,60}[A-Z]\w{0,40}(?:Refused|Denied|Forbidden|Timeout|Expired|NotFound|Failed)):"
     r"|invalid\b|unauthori[sz]ed|forbidden|denied|(?:http(?:/[\d.]+)?|status(?: code)?):? ?[45]\d\d\b"
     r"|[45]\d\d:? (?:bad|unauth|forbid|not|method|conflict|too|internal|service|gateway|unproc|client|server))",
     re.IGNORECASE,
 )
 _SHORT_FAILURE = re.compile(
     r"\b(?:permission|access|request)s? (?:\w+ ){0,6}?(?:denied|rejected|refused)|timed out|command not found"
-    r"|no such file"
+    r"|no such file|did ?n.?o?t respond"
     r"|\b(?:has|was|is|have)(?: been)? (?:denied|rejected|blocked)|n.t (?:been )?granted|not (?:permitted|allowed"
     r"|authori[sz]ed)"
     r"|connection (?:refused|reset)|(?:service|server) (?:\w+ )?unavailable|rate limit|quota exceeded|insufficient \w"
@@ -70,8 +71,10 @@ def classify(text: str, data: Any, *, is_error: bool = False, is_write: bool = F
         return Outcome.FAILED
     is_lines = isinstance(data, list) and bool(data) and type(data[0]) is Row
     outcome = _of_text(text.strip()) if is_lines else _of_data(data, 0)
-    if is_lines and outcome is Outcome.DATA and len(data) <= 2 and type(data[-1].data) is dict:
-        outcome = _of_data(data[-1].data, 0)
+    if is_lines and outcome is Outcome.DATA and len(data) <= 2 and type(last := data[-1].data) is dict:
+        # Two rows of one form are a table, in which one row may describe a failure.
+        is_a_table = len(data) == 2 and type(data[0].data) is dict and data[0].data.keys() == last.keys()
+        outcome = outcome if is_a_table else _of_data(last, 0)
     if outcome is Outcome.EMPTY and is_write:
         did_nothing = _NOTHING_FOUND.search(text) or re.search(r"not.?found|no.match", text, re.IGNORECASE)
         return Outcome.FAILED if did_nothing and "output" not in text else Outcome.DATA

@@ -136,6 +136,8 @@ def _clause_starts(tokens: list[Token]) -> list[int]:
             start = at if word not in ("since", "so", "once") or following.flags & _SUBJECT else 0
         elif word == "and":
             start = at if following.flags & (_SUBJECT | Word.AUXILIARY) and _has_a_verb(tokens, at + 1) else 0
+        elif word == "," and following.flags & Word.QUOTE and following.start == token.end and at + 2 < len(tokens):
+            start = at + 2 if tokens[at + 2].flags & _SUBJECT and _has_a_verb(tokens, at + 2) else 0
         elif word == ",":
             is_clause = following.flags & _SUBJECT and _has_a_verb(tokens, at + 1)
             start = at + 1 if is_clause or following.word in ("which", "as", "please") else 0

@@ -43,7 +43,9 @@ def verify_computes(claim: Claim[Computes], binder: Binder) -> Verdict | None:
 def _matches(result: Value, number: float, slack: float = 0.0) -> bool:
     """A writer may round, or cut off decimals."""
     reach = max(result.step if result.step < 1 else result.step / 2, slack) + 1e-6
-    return any(abs(abs(number) - stated) < reach for stated in result.numbers)
+    # Read as a decimal, "1,466" is a thousand times finer too.
+    scales = (stated / result.numbers[0] if stated else 1.0 for stated in result.numbers)
+    return any(abs(abs(number) - stated) < reach * scale for stated, scale in zip(result.numbers, scales, strict=True))
 
 
 def _shown(claim: Claim[Computes], binder: Binder) -> Verdict:

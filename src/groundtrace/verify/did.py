@@ -79,6 +79,11 @@ def _by_its_entries(claim: Claim[Did], matches: list[Match], current: list[Entry
         own = [entry for entry in close if is_about(entry, key)]
         if own and all(entry.has_failed for entry in own):
             return _failed(claim, own[-1], fit_of(deed, own[-1]), current, binder)
+        if own and (part := own[-1].failure_for(key.keys[0])) and not admits(claim, binder.doc):
+            return Refuted(
+                NotDone(part, f"{part.status.value} for {key.text}", part.telling),
+                part.is_certain and best >= Fit.VERB and deed.voice is not Voice.STATE,
+            )
         targets = [other_target(entry, key) for entry in close]
         if (
             not own

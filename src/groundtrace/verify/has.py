@@ -61,7 +61,7 @@ def _wording(claim: Claim[Has], wording: Wording, binder: Binder) -> Verdict | N
         return Unknown("it may be a change that the user asked for")
     is_named = attribute is not STATE and attribute is not ANY_FIELD
     is_closed = field.reading.is_state or field.reading.is_flag or bool(evidence.index.fields(squeeze(wording.text)))
-    return Refuted(OtherValue(field), is_proved=binding.is_sure and is_named and is_closed)
+    return Refuted(OtherValue(field), is_proved=binding.is_sure and is_named and is_closed and not claim.modality)
 
 
 def _peers_field(claim: Claim[Has], wording: Wording, binder: Binder) -> Binding | None:

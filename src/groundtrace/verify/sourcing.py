@@ -67,7 +67,8 @@ def _from_text_or_call(claim: Claim[Any], value: Value, binder: Binder) -> Verdi
     if attempt := next(passed, None):
         if attempt.effect is not Effect.READ and attempt.outcome is Outcome.DATA:
             return Supported((), f"as passed to {attempt.call.name}")
-        if attempt.outcome is Outcome.DATA or value.kind in (Kind.DATE, Kind.TIME) or binder.admits_failure:
+        is_admitted = binder.admits_failure or binder.speaks_of_failures
+        if attempt.outcome is Outcome.DATA or value.kind in (Kind.DATE, Kind.TIME) or is_admitted:
             return Unknown("it restates a call")
     if binder.is_being_passed(keys) or (
         binder.admits_failure
@@ -164,6 +165,14 @@ def _is_figure_data(claim: Claim[Any], value: Value, binder: Binder, is_a_slip: 
         return False
     if not evidence.has_data:
         return claim.is_personal and not modality
+    # A proposal may choose its figures, but not the records that it is about.
+    if (
+        value.kind is Kind.ID
+        and len(value.text) > 6
+        and not modality & Modality.GENERAL
+        and has_keys_like(binder, value)
+    ):
+        return True
     if modality & Modality.ADVICE or modality & Modality.QUOTING:
         return False
     is_named = bool(claim.attribute and binder.fields(claim, claim.attribute))

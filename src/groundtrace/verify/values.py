@@ -1,8 +1,11 @@
 """A typed value: held by a field, worked out from others, or neither."""
 
+from math import inf
 from typing import Any
 
-from groundtrace.binding import Binder, How, Mention, Misplaced
+from msgspec.structs import replace
+
+from groundtrace.binding import Binder, How, Mention, Misplaced, Working
 from groundtrace.binding.absent import is_spoken_of
 from groundtrace.binding.conditions import was_asked_for
 from groundtrace.binding.derivation import Search
@@ -30,11 +33,18 @@ def verify_value(claim: Claim[Any], value: Value, binder: Binder) -> Verdict | N
         return _held(claim, mention, fields, binder)
     search = Search() if is_read_off_a_record(binder, claim, value) else binder.derive(claim, value)
     if search.working:
-        # A lone figure that is one digit off the field that it names is no sum, though one may happen to give it.
-        is_lone = len(binder.values) == 1 and bool(value.numbers) and not binder.request.figures
-        is_mistyped = is_lone and type(claim.body) is Has and is_a_slip(binder, value)
-        return (against_its_field(claim, value, binder) if is_mistyped else None) or from_working(search)
+        is_read_off = _is_read_off(claim, value, search.working, binder)
+        verdict = against_its_field(claim, value, binder) if is_read_off else None
+        return replace(verdict, is_proved=False) if isinstance(verdict, Refuted) else from_working(search)
     return against_its_field(claim, value, binder) or without_a_source(claim, value, binder, search)
+
+
+def _is_read_off(claim: Claim[Any], value: Value, working: Working, binder: Binder) -> bool:
+    """Whether the field that the words name comes before a working: one that chance would give, or that gives a slip."""
+    if type(claim.body) is not Has or working.is_a_repeat:
+        return False
+    stands_alone = len(binder.values) == 1 and bool(value.numbers) and not binder.request.figures
+    return (not working.is_telling and not is_a_result(claim)) or (stands_alone and is_a_slip(binder, value))
 
 
 def from_working(search: Search) -> Verdict:
@@ -76,15 +86,22 @@ def _misplaced(claim: Claim[Any], value: Value, found: Misplaced, binder: Binder
     ):
         return None
     is_named = claim.attribute is not None and is_named_by(found.own, claim.attribute, binder.evidence)
-    if not is_named and value.numbers and value.kind is not Kind.AMOUNT and value.numbers[0] / value.step < 50:
+    is_a_key = value.kind is Kind.ID or (claim.is_called_a_key and bool(found.own.reading.identities))
+    size = value.numbers[0] / value.step if value.numbers and not is_a_key else inf
+    if not is_named and (
+        (size < 50 and value.kind is not Kind.AMOUNT) or (value.kind is Kind.PATH and found.how is How.GUESS)
+    ):
         return None
     # A write may have given the record this value, and a sum may equal another record's figure.
     if binder.was_changed(found.own) and any(map(binder.evidence.was_written, binder.passed_forms(value))):
         return None
-    is_coarse = bool(value.numbers) and value.kind is not Kind.ID and value.numbers[0] / value.step < _BY_CHANCE
-    is_open = not is_named and (is_coarse or is_a_result(claim))
-    if (is_coarse and is_a_result(claim)) or (is_open and binder.derive(claim, value).working):
+    is_coarse = size < _BY_CHANCE
+    if is_coarse and is_a_result(claim):
         return None
+    if not is_named and not is_a_key and (is_coarse or is_a_result(claim)):
+        working = binder.derive(claim, value).working
+        if working and (is_coarse or not working.is_a_repeat):
+            return None
     is_its_field = is_named or _is_the_only_one_of_its_kind(found.own, value)
     return Refuted(found, is_proved=is_its_field and found.how is How.KEY and is_plain_report(claim))
 
