@@ -175,7 +175,9 @@ class Binder:
         if not before:
             return False
         last, record = before[-1], binding.fields[-1].record
-        is_keyed = any(one.value.end == last.end for one in self.subjects.within(claim.clause.start, last.end))
+        named = (one for one in self.subjects.within(claim.clause.start, last.end) if one.value.end == last.end)
+        # An order's state is not that of each of its lines.
+        is_keyed = any(not set(one.records).isdisjoint(record.lineage()) for one in named)
         is_of_something = any(token.flags & Word.PREPOSITION for token in before[-4:])
         tool = self.evidence.index.documents[record.content].tool or ""
         is_named = last.stem in name_stems(f"{tool} {record.shape} {record.fields[0].name}") and binding.is_sure

@@ -1,16 +1,17 @@
 """The figures that can be worked out from some others. Each comes as its value, a form, and the form's operands."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, combinations
+from itertools import accumulate, combinations, permutations
 from statistics import median
 
 from groundtrace.values.numbers import show
-from groundtrace.values.units import MONEY, PERCENT
+from groundtrace.values.units import DIMENSION, MONEY, PERCENT, convert
 
 Operand = tuple[float, str]
 """A number and its unit."""
 Candidate = tuple[float, str, Sequence[float]]
 
+_UNSTATED = {"speed": ("m/s", "km/h"), "length": ("meter", "kilometer"), "time": ("millisecond",), "energy": ("wh",)}
 _TERMS = "terms"
 _SHOWN_TERMS = 12
 
@@ -89,6 +90,21 @@ def ratios(a: float, b: float) -> Iterator[Candidate]:
         yield 100 * part / (a + b), "{} ÷ ({} + {})", (part, a, b)
 
 
+def conversions(operands: Sequence[Operand], unit: str) -> Iterator[Candidate]:
+    """A field that names no unit mostly has the metric one."""
+    for other in _UNSTATED.get(DIMENSION[unit], ()):
+        for number, own in operands if other != unit else ():
+            if not own:
+                yield convert(abs(number), other, unit)[0], "{} " + other, (number,)
+
+
+def shares(operands: Sequence[Operand]) -> Iterator[Candidate]:
+    """A field such as a probability may be a percentage without saying so."""
+    for (base, _), (rate, unit) in permutations(operands, 2):
+        if not unit and 0 < rate < 100 < base:
+            yield base * rate / 100, "{}% of {}", (rate, base)
+
+
 def multiples(numbers: Sequence[float], counts: Sequence[float]) -> Iterator[Candidate]:
     for number in numbers:
         for count in counts:
@@ -102,12 +118,22 @@ def scaled_sums(numbers: Sequence[float], counts: Sequence[float]) -> Iterator[C
         for count in counts:
             yield (a + b) * count, "({} + {}) × {}", (a, b, count)
             yield abs(a - b) * count, "({} − {}) × {}", (max(a, b), min(a, b), count)
+            yield abs(a - b) / count, "({} − {}) ÷ {}", (max(a, b), min(a, b), count)
             for many, one in ((a, b), (b, a)):
                 yield many * count + one, "{} × {} + {}", (count, many, one)
                 yield abs(many * count - one), "{} × {} − {}", (count, many, one)
     for first, second in combinations(counts, 2):
         for number in numbers:
             yield number * first * second, "{} × {} × {}", (first, second, number)
+
+
+def at_a_rate(numbers: Sequence[float]) -> Iterator[Candidate]:
+    """A quantity times a rate, with a fee before or after."""
+    for a, b, fee in permutations(numbers, 3):
+        yield abs(a - fee) * b, "({} − {}) × {}", (a, fee, b)
+        if a < b:
+            yield a * b + fee, "{} × {} + {}", (a, b, fee)
+            yield abs(a * b - fee), "{} × {} − {}", (a, b, fee)
 
 
 def weighted_sums(numbers: Sequence[float], counts: Sequence[float]) -> Iterator[Candidate]:

@@ -1,6 +1,7 @@
 """A result's figures as columns."""
 
 from collections.abc import Iterable, Iterator
+from string import digits
 
 from groundtrace.evidence import Record
 from groundtrace.evidence.readings import CODE
@@ -33,13 +34,13 @@ class Columns:
                     whole[f"the counts on line {record.line}"] = tally
             for name, number in figures_of(record):
                 whole.setdefault(name, []).append(number)
-        return {name: whole[name] for name in whole if not self._only_times or not _TIMED.isdisjoint(name_stems(name))}
+        return {name: numbers for name, numbers in whole.items() if self._is_wanted(name)}
 
     @lazy
     def parts(self) -> dict[str, list[float]]:
-        """The same split by each short text, and times each count."""
+        """The same split by each short text, and times each count; and like fields across one record."""
         parts: dict[str, list[float]] = {}
-        for record in () if self._only_times else self._records:
+        for record in self._records:
             if not (figures := list(figures_of(record))):
                 continue
             texts = (field for field in record.fields if field.reading.phrase or field.reading.is_flag)
@@ -50,12 +51,31 @@ class Columns:
                 for other, count in figures if len(figures) <= _FEW_FIGURES else ():
                     if other != name and count.is_integer() and 0 < count <= 1000:
                         parts.setdefault(f"{name} × {other}", []).append(number * count)
-        return parts
+                    if other != name and 0 < count <= 100 < number:
+                        parts.setdefault(f"{name} × {other}%", []).append(number * count / 100)
+            for name, numbers in _across(record).items():
+                parts.setdefault(name, numbers)
+        return {name: numbers for name, numbers in parts.items() if self._is_wanted(name.partition(" where ")[0])}
+
+    def _is_wanted(self, name: str) -> bool:
+        return not self._only_times or not _TIMED.isdisjoint(name_stems(name))
 
     @lazy
     def of_time(self) -> "Columns":
         """Those that may hold lengths of time."""
         return Columns(self._records, only_times=True)
+
+
+def _across(record: Record) -> dict[str, list[float]]:
+    """`{"paid": {"Q1": 5, "Q2": 7}}` and `tea: 5 g`, `jam: 7 g` are columns too."""
+    found: dict[str, list[float]] = {}
+    for field in record.fields:
+        # Numbered names, such as Q1 and Q2, make a series.
+        series = field.group or (field.name.rstrip(digits) if field.name[-1:].isdigit() else "")
+        for number, unit in field.reading.numbers[:3]:
+            if unit != CODE and (unit or (series and field.reading.is_number)):
+                found.setdefault(f"{record.path} {series.strip('.')} {unit}", []).append(number)
+    return {" ".join(name.split()): numbers for name, numbers in found.items() if len(numbers) > 2}
 
 
 def figures_of(record: Record) -> Iterator[tuple[str, float]]:

@@ -46,6 +46,8 @@ class Search(Struct):
     working: Working | None = None
     is_cut_short: bool = False
     """Whether there were more ways to get the figure than could be told from chance."""
+    is_within_reach: bool = False
+    """Whether one of those, of a single step, does give it. That is no support, but it rules out an accusation."""
 
 
 def derive(value: Value, operands: Operands, *, is_rough: bool = False) -> Search:
@@ -56,15 +58,19 @@ def derive(value: Value, operands: Operands, *, is_rough: bool = False) -> Searc
     low, high = target - step / 2 - 1e-6, target + (step if step < 1 else step / 2) + 1e-6
     search, seen, room = Search(), set[int](), target / step
     least, most, crowded = target / 2, target * 1.5, max(TOLERABLE * room, _FEW)
-    for number, tier in enumerate(_tiers(value.unit, operands)):
-        widened, hits = set(seen), []
-        for one in islice(tier, _MOST_CANDIDATES):
+    for number, (steps, tier) in enumerate(_tiers(value.unit, operands)):
+        widened, hits, candidates = set(seen), [], islice(tier, _MOST_CANDIDATES)
+        for one in candidates:
             if least <= one[0] <= most:
                 widened.add(round(one[0] / step))
                 if low <= one[0] <= high:
                     hits.append(one)
                 if number and len(widened) > crowded:
                     search.is_cut_short = True
+                    if steps == 1 and not search.is_within_reach:
+                        search.is_within_reach = any(
+                            abs(other[0] - target) < step / 4 for other in chain(hits, candidates)
+                        )
                     break
         else:
             seen = widened
@@ -77,7 +83,9 @@ def derive(value: Value, operands: Operands, *, is_rough: bool = False) -> Searc
     return search
 
 
-def _tiers(unit: str, operands: Operands) -> Iterator[Iterable[Candidate]]:
+def _tiers(unit: str, operands: Operands) -> Iterator[tuple[int, Iterable[Candidate]]]:
+    """Ways to get a figure, the likeliest first, each with 1 for one plain step on near figures, else 2."""
+
     def alike(some: Iterable[Operand]) -> list[float]:
         return [
             number
@@ -90,45 +98,43 @@ def _tiers(unit: str, operands: Operands) -> Iterator[Iterable[Candidate]]:
 
     before, after, counts = same(operands.before), same(operands.after), operands.counts
     own = list(dict.fromkeys([*operands.sentence[:6], *operands.before[-2:]]))
-    yield chain(make.endings(before), make.pairs(own, unit), make.endings(after[::-1]), _complements(own, unit))
+    yield 1, chain(make.endings(before), make.pairs(own, unit), make.endings(after[::-1]), _complements(own, unit))
     if unit == PERCENT:
-        yield from _percent_tiers(operands, own)
+        yield from ((2, tier) for tier in _percent_tiers(operands, own))
         return
     columns = [column for one in operands.columns for column in one.whole.items()]
-    yield (one for name, numbers in columns for one in make.aggregates(name, numbers))
+    yield 1, (one for name, numbers in columns for one in make.aggregates(name, numbers))
     if unit not in ("", MONEY):
         # A column need not say its unit: bytes for gigabytes, seconds for hours.
         sums = [one for name, numbers in columns for one in islice(make.aggregates(name, numbers), 2)]
         scales = (60, 3600, 1000) if DIMENSION[unit] == "time" else (1e3, 1e6, 1e9, 2**10, 2**20, 2**30)
-        yield ((total / scale, f"{form}, in {unit}", ()) for total, form, _ in sums for scale in scales)
+        yield 2, ((total / scale, f"{form}, in {unit}", ()) for total, form, _ in sums for scale in scales)
+        yield 1, make.conversions([*operands.named, *operands.given, *((total, "") for total, _, _ in sums[::2])], unit)
     close = list(dict.fromkeys([*own, *operands.before[-8:], *operands.after[:4]]))
-    yield chain(make.pairs(close, unit), make.multiples(alike(close), counts), make.means(before[-12:]))
-    yield chain(make.runs(before[-24:]), make.runs(after[:12]))
-    yield (
-        one
-        for group in operands.columns
-        for name, numbers in group.parts.items()
-        for one in make.aggregates(name, numbers)
-    )
+    yield 1, chain(make.pairs(close, unit), make.multiples(alike(close), counts), make.means(before[-12:]))
+    yield 2, chain(make.runs(before[-24:]), make.runs(after[:12]))
+    parts = (column for group in operands.columns for column in group.parts.items())
+    yield 1, (one for name, numbers in parts for one in make.aggregates(name, numbers))
     named = list(dict.fromkeys([*own, *operands.named]))
-    yield chain(make.pairs(named, unit), make.multiples(alike(operands.named), counts))
+    yield (
+        2,
+        chain(make.pairs(named, unit), make.multiples(alike(operands.named), counts), make.shares(operands.named[:6])),
+    )
     pool = list(dict.fromkeys([*close, *operands.named[:8], *operands.given]))
     nearest = list(dict.fromkeys([*same(own), *before[::-1], *after, *alike(operands.named), *alike(operands.given)]))
-    yield make.scaled_sums(nearest[:4], counts[:3])
-    yield make.subsets(nearest[:5], signed=True)
-    yield chain(make.pairs(pool, unit), make.multiples(alike(pool), [*counts, 2, 3]))
-    yield make.weighted_sums(nearest[:4], counts[:3])
-    yield (
-        one
-        for _, numbers in columns
-        if len(numbers) <= 10
-        for one in make.subsets([abs(one) for one in numbers], signed=False)
-    )
-    yield (one for _, numbers in columns if len(numbers) <= 200 for one in make.gaps(nearest[:4], numbers))
-    yield (one for _, numbers in columns if len(numbers) <= 60 for one in make.gaps(numbers, numbers))
-    yield chain(make.scaled_sums(nearest[:8], counts[:4]), make.weighted_sums(nearest[:7], counts[:3]))
-    yield make.subsets(nearest[:12], signed=False)
-    yield make.subsets(nearest[:8], signed=True)
+    yield 2, make.scaled_sums(nearest[:4], counts[:3])
+    yield 2, make.subsets(nearest[:5], signed=True)
+    yield 2, chain(make.pairs(pool, unit), make.multiples(alike(pool), [*counts, 2, 3]))
+    yield 1, make.gaps(nearest[:12], nearest[:12])
+    yield 2, make.weighted_sums(nearest[:4], counts[:3])
+    yield 2, make.at_a_rate([number for number, _ in pool if number][:6])
+    short = (list(map(abs, numbers)) for _, numbers in columns if len(numbers) <= 10)
+    yield 2, (one for numbers in short for one in make.subsets(numbers, signed=False))
+    yield 2, (one for _, numbers in columns if len(numbers) <= 200 for one in make.gaps(nearest[:4], numbers))
+    yield 2, (one for _, numbers in columns if len(numbers) <= 60 for one in make.gaps(numbers, numbers))
+    yield 2, chain(make.scaled_sums(nearest[:8], counts[:4]), make.weighted_sums(nearest[:7], counts[:3]))
+    yield 2, make.subsets(nearest[:12], signed=False)
+    yield 2, make.subsets(nearest[:8], signed=True)
 
 
 def _complements(operands: list[Operand], unit: str) -> Iterator[Candidate]:

@@ -67,9 +67,14 @@ def entries_in(attempts: Iterable[Attempt], evidence: Evidence) -> list[Entry]:
 
 
 def _is_inert(entry: Entry) -> bool:
-    """A scratchpad: it takes one text in prose and returns nothing, or it keeps a list of things to do."""
+    """A listing, or a scratchpad: it takes one text in prose and returns nothing, or keeps a list of things to do."""
     attempt = entry.attempt
     if "todo" in entry.names and "content" in dict(attempt.arguments):
+        return True
+    # A name that is only a plural noun, answered with a list of records, is a look-up.
+    first = attempt.result.records[0] if attempt.result and attempt.result.records else None
+    is_a_listing = first is not None and first.position is not None and len(first.fields) > 1
+    if is_a_listing and entry.name.endswith("s") and len(entry.names) == 1 and not entry.verbs and not entry.is_general:
         return True
     takes_prose = len(attempt.arguments) == 1 and str(attempt.arguments[0][1]).count(" ") > 5
     is_blank = attempt.result is not None and not attempt.result.text.strip()

@@ -11,7 +11,7 @@ from groundtrace.claims import Claim, Wording
 from groundtrace.claims.wording import STATE, Attribute
 from groundtrace.evidence import Effect, Evidence, Field, Outcome
 from groundtrace.evidence.readings import STATE_WORDS, truth_of
-from groundtrace.text.states import groups_of
+from groundtrace.text.states import LOOSE_STATES, groups_of, may_overlap
 from groundtrace.values.units import UNIT_BY_SPELLING
 from groundtrace.values.value import Kind
 from groundtrace.values.words import FUNCTION_WORDS, name_stems, name_words, squeeze, stem, stems
@@ -154,26 +154,38 @@ def agrees(wording: Wording, field: Field, evidence: Evidence) -> bool | None:
         return None
     actual = frozenset(stem(word) for word in name_words(field.text) if word not in FUNCTION_WORDS)
     is_denied = bool({"not", "no"}.intersection(name_words(field.text)))
+    if _is_the_opposite(wording.text.lower(), reading.phrase):
+        return wording.is_negated
     if _share_a_word(wording, actual, field) or groups_of(wording.stems) & groups_of(actual):
         return (True if is_denied else None) if wording.is_negated else True
     if wording.is_negated or is_denied:
         return None
-    if groups_of(wording.stems) and reading.is_state:
-        # Something that was asked for is also in progress.
-        is_comparable = (groups_of(actual) or not evidence.is_multilingual) and not (
-            "progress" in wording.stems and "request" in actual
-        )
-        return False if is_comparable and not actual <= _OF_THE_CALL else None
     is_anothers = any(
         one.reading.phrase == wording.text.lower()
         for one in evidence.index.fields(squeeze(wording.text))
         if one.name == field.name
     )
+    if groups_of(wording.stems) and reading.is_state:
+        # Where other records have the very word, it is the data's own term for another state.
+        is_loose = wording.stems <= LOOSE_STATES and may_overlap(wording.stems, actual) and not is_anothers
+        is_comparable = (groups_of(actual) or not evidence.is_multilingual) and not is_loose
+        return False if is_comparable and not actual <= _OF_THE_CALL else None
     # A code or a foreign word may have been spelt out.
     is_plain = len(field.text) > 3 and not field.text.isupper() and len(wording.stems) <= 2 and len(actual) <= 2
     # `ferry: Skua` names the record, so "the ferry is crowded" gives no other value for it.
     is_plain = is_plain and not (field is field.record.fields[0] and field.text[0].isupper() and wording.text.islower())
     return False if is_anothers or (is_plain and not reading.is_state and not evidence.is_multilingual) else None
+
+
+def rules_out(field: Field, wording: Wording, evidence: Evidence) -> bool:
+    """Whether words that do not agree with a field cannot be another way to put it."""
+    is_a_term = bool(evidence.index.fields(squeeze(wording.text)))
+    is_exclusive = field.reading.is_state and not may_overlap(wording.stems, name_stems(field.text))
+    return is_a_term or is_exclusive or field.reading.is_flag
+
+
+def _is_the_opposite(one: str, other: str) -> bool:
+    return any(prefix + one == other or prefix + other == one for prefix in ("un", "non", "dis"))
 
 
 def _share_a_word(wording: Wording, actual: frozenset[str], field: Field) -> bool:

@@ -137,9 +137,11 @@ class Figures:
         return None
 
     def _as_a_length(self, value: Value) -> Working | None:
-        """ "3:34" may be 214 seconds, or minutes."""
+        """ "3:34" may be 214 seconds or minutes, or 214,000 milliseconds."""
         length = minutes_of(value.keys[0])
         is_held = value.text[-1].isdigit() and any(self._evidence.index.between(length, length))
+        exact = self._evidence.index.between(length * 1000, length * 1000 + 999) if value.text[-1].isdigit() else ()
+        is_held = is_held or any(unit == "millisecond" for _, _, unit in exact)
         return Working(f"{length} as a clock reads", is_telling=False) if is_held else None
 
     def _close_to_a_field(self, value: Value) -> Working | None:
@@ -173,7 +175,7 @@ class Figures:
         lengths = [(float(len(one.children)), "") for one in records[:3]] + [
             (float(size), "") for size in self._list_lengths
         ]
-        periods = [(count, "") for word, count in _PERIODS.items() if sentence and word in sentence.stems]
+        periods = [(count, "") for word, count in _PERIODS.items() if word in claim.topic]
         nearby = [*periods, *nearby]
         counts = (number for number, unit in (*nearby, *asked[::-1], *named, *lengths) if unit not in (MONEY, PERCENT))
         scoped = [Columns(member for record in records[:3] for member in record.family())] if records else []

@@ -22,6 +22,7 @@ from groundtrace.values.words import name_stems
 
 _BY_CHANCE = 100
 _FEW = 4
+_PARTS_OF = {"year": 12, "week": 7, "day": 24, "hour": 60}
 
 
 def earned(binder: Binder, claim: Claim[Any], mention: Mention) -> list[Field]:
@@ -116,6 +117,12 @@ def may_be_worked_out(binder: Binder, claim: Claim[Any], value: Value) -> bool:
         value.unit == "year"
         and not binder.evidence.clock.today
         and any(one.value.kind is Kind.DATE for _, one in binder.values)
+    ):
+        return True
+    # 36 monthly payments are three years.
+    if (count := value.numbers[0] * _PARTS_OF.get(value.unit, 0) if value.numbers else 0) and any(
+        field.record.is_data and field.reading.is_number and not unit
+        for _, field, unit in binder.evidence.index.between(count, count)
     ):
         return True
     beside = (one.value for one in clause.sentence.tokens if one.value and one.value is not value and one.value.numbers)

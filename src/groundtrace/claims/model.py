@@ -9,7 +9,7 @@ from groundtrace.claims.wording import Attribute, attribute_at, is_called_a_key,
 from groundtrace.conversation import ToolCall
 from groundtrace.findings import Span
 from groundtrace.text import Clause, Modality, Word
-from groundtrace.text.tokens import stems_of
+from groundtrace.text.tokens import flags_of, stems_of
 from groundtrace.values.lazy import lazy
 from groundtrace.values.value import Value
 
@@ -176,6 +176,12 @@ class Claim(Generic[Body]):
     def is_negated(self) -> bool:
         tokens = self.clause.tokens[: self.at] if self.clause and self.clause.is_negated else ()
         return any(token.flags & Word.NEGATION for token in tokens)
+
+    @property
+    def is_denied(self) -> bool:
+        """ "Never reaches 30" gives a bound of the writer's own, where "No, it is 30" reports a figure."""
+        before = self.clause.tokens[max(0, self.at - 3) : self.at] if self.clause else []
+        return not flags_of(before) & Word.MARK and any(token.word in ("not", "never") for token in before)
 
     @lazy
     def attribute(self) -> Attribute | None:

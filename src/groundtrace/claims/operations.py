@@ -23,6 +23,7 @@ _CUES = {
 RISING = stems("rose rise risen up increase grew grow growth gain climb jump higher")
 FALLING = stems("fell fall fallen down decrease decline drop shrank lower")
 _CHANGING = RISING | FALLING | stems("change")
+_WITH_UP = stems("make take add use sum")
 _LASTING = stems("total last take duration stay long so layover")
 _BETWEEN = (",", "(", "is", "s", "date", "the", ":", "on", "was", "-", "–")
 _REACH = 9
@@ -98,7 +99,9 @@ def _listed_above(line: Line, value: Value) -> list[Value]:
 
 def _change(clause: Clause, at: int, value: Value) -> Computes | None:
     near = [*clause.tokens[max(0, at - 4) : at + 3], *clause.header]
-    if not any(token.stem in _CHANGING for token in near):
+    # To "make up" or "take up" a share is no rise.
+    particles = [one for verb, one in pairwise(clause.tokens) if one.word == "up" and verb.stem in _WITH_UP]
+    if not any(token.stem in _CHANGING and token not in particles for token in near):
         return None
     figures = [token.value for token in clause.sentence.tokens if token.value and token.value.kind is not Kind.PERCENT]
     figures = [one for one in figures if one.numbers and not is_a_year(one)]

@@ -14,7 +14,7 @@ from groundtrace.values.numbers import SPELLED_WORDS, single_periods, spelled_nu
 from groundtrace.values.quotations import wording
 from groundtrace.values.scan import EXACT_DIGITS, scan
 from groundtrace.values.times import SPOKEN_WORDS, spoken_times
-from groundtrace.values.units import MONEY, UNIT_BY_SPELLING
+from groundtrace.values.units import FREQUENCIES, MONEY, UNIT_BY_SPELLING
 from groundtrace.values.value import KEY_KINDS, Kind, Value
 from groundtrace.values.words import FUNCTION_WORDS, name_words, squeeze, word_set, words
 
@@ -138,10 +138,12 @@ def _read(name: str, value: Any, spoken: bool) -> Reading:
         if spoken and not SPOKEN_WORDS.isdisjoint(vocabulary):
             values += spoken_times(text)
     keys = [key for one in values for key in _index_keys(one)]
-    if "/" in text:
+    if values and ("/" in text or "-" in text):
         keys += [key for one in dates.bare_days(text) for key in _index_keys(one)]
     numbers = [pair for one in values for pair in _index_numbers(one, text)]
     phrase = wording(text) if len(text) <= _PHRASE_LENGTH else ""
+    if phrase in FREQUENCIES:
+        numbers.append(FREQUENCIES[phrase])
     if phrase:
         keys.append(squeeze(text))
     is_state = bool(phrase) and len(text) > 2 and not STATE_WORDS.isdisjoint(name_words(name)[-1:])

@@ -24,6 +24,18 @@ _GROUPS = (
     "merged",
     "draft",
 )
+# Each group by its first word, with those that a writer may loosely use for it: an unpaid invoice is "open".
+_OVERLAPS = {
+    "active": "pending processing unpaid confirmed shipped delayed paid available",
+    "pending": "unpaid processing draft delayed inactive",
+    "processing": "shipped",
+    "completed": "delivered paid merged refunded confirmed",
+    "confirmed": "paid unavailable",
+    "inactive": "cancelled expired unavailable failed",
+    "failed": "unpaid",
+}
+_NUMBERS = {group.split()[0]: number for number, group in enumerate(_GROUPS)}
+_OVERLAPPING = {frozenset((_NUMBERS[one], _NUMBERS[other])) for one in _OVERLAPS for other in _OVERLAPS[one].split()}
 _GROUPS_BY_STEM: dict[str, frozenset[int]] = {}
 for _number, _group in enumerate(_GROUPS):
     for _stem in stems(_group):
@@ -34,6 +46,7 @@ VAGUE_STATES = stems(
     "good ok current new free full due working sent received done complete success successful available down review "
     "valid open live hold late taken route error fixed placed submitted requested started confirmed scheduled processed"
 )
+LOOSE_STATES = VAGUE_STATES | stems("progress underway ongoing")
 TRUTHS = dict.fromkeys(
     [
         "yes",
@@ -61,3 +74,9 @@ def groups_of(roots: frozenset[str]) -> frozenset[int]:
 
 def is_state(root: str) -> bool:
     return root in _GROUPS_BY_STEM
+
+
+def may_overlap(one: frozenset[str], other: frozenset[str]) -> bool:
+    """Whether two states can hold of one thing at once."""
+    pairs = [frozenset((first, second)) for first in groups_of(one) for second in groups_of(other)]
+    return bool(pairs) and _OVERLAPPING.issuperset(pairs)

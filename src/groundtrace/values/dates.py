@@ -41,7 +41,7 @@ MONTH_FIRST = (
     rf"(?:(?:the )?{_DAY}(?![\w:%]|[.,]\d){_DAY_RANGE}(?:,? {{1,3}}{_YEAR})?|(?:de )?{_YEAR})"
 )
 _PART = re.compile(r"\d+|[^\W\d_]{3,}")
-_DAY_AND_MONTH = re.compile(r"(?<![\d/.])(\d\d?)/(\d\d?)(?![\d/])")
+_DAY_AND_MONTH = re.compile(r"(?<![\d/.])(\d\d?)/(\d\d?)(?![\d/])|(?<![\w:.-])([01]\d)-([0-3]\d)(?![\w:.-])")
 
 
 def read_date(text: str, start: int, end: int) -> list[Value]:
@@ -68,10 +68,10 @@ def read_date(text: str, start: int, end: int) -> list[Value]:
 
 
 def bare_days(text: str) -> list[Value]:
-    """ "03/13" may be a date as well as a score or a fraction, so it can support one and is never taken for one."""
+    """ "03/13" or "03-13" may be a score as well as a date, so it can support one and is never taken for one."""
     found = []
     for match in _DAY_AND_MONTH.finditer(text):
-        first, second = int(match[1]), int(match[2])
+        first, second = int(match[1] or match[3]), int(match[2] or match[4])
         if keys := tuple(filter(None, (_key(None, first, second), _key(None, second, first)))):
             found.append(Value(Kind.DATE, *match.span(), match[0], keys))
     return found

@@ -63,6 +63,10 @@ _UNITS: dict[str, dict[str, tuple[float, str]]] = {
     PERCENT: {PERCENT: (1, "percent pct prozent")},
 }
 
+FREQUENCIES = {
+    "biweekly": (2.0, "week"), "fortnightly": (2.0, "week"), "bimonthly": (2.0, "month"), "quarterly": (3.0, "month"),
+    "semiannual": (6.0, "month"), "annual": (1.0, "year"), "annually": (1.0, "year"), "yearly": (1.0, "year"),
+}  # fmt: skip
 DIMENSION = {unit: dimension for dimension, units in _UNITS.items() for unit in units}
 _SIZE = {unit: size for units in _UNITS.values() for unit, (size, _) in units.items()}
 UNIT_BY_SPELLING = {

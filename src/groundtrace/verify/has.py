@@ -3,7 +3,7 @@
 from groundtrace.binding import Binder, Binding, How
 from groundtrace.binding.conditions import was_wished_for
 from groundtrace.binding.days import names_months
-from groundtrace.binding.fields import agrees, bind_fields
+from groundtrace.binding.fields import agrees, bind_fields, rules_out
 from groundtrace.binding.properties import bind_property, bind_schedule, is_an_open_question, is_borne_out_in_words
 from groundtrace.binding.wording import months_covered
 from groundtrace.claims import Claim, Has, Hours, Modality, Period, Truth, Wording
@@ -60,7 +60,7 @@ def _wording(claim: Claim[Has], wording: Wording, binder: Binder) -> Verdict | N
     ):
         return Unknown("it may be a change that the user asked for")
     is_named = attribute is not STATE and attribute is not ANY_FIELD
-    is_closed = field.reading.is_state or field.reading.is_flag or bool(evidence.index.fields(squeeze(wording.text)))
+    is_closed = rules_out(field, wording, evidence)
     return Refuted(OtherValue(field), is_proved=binding.is_sure and is_named and is_closed and not claim.modality)
 
 

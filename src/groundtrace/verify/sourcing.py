@@ -50,9 +50,16 @@ def without_a_source(claim: Claim[Any], value: Value, binder: Binder, search: Se
     )
     if not is_data:
         return _NOT_REPORTED
-    if search.is_cut_short and not is_mistyped and (is_a_result(claim) or not is_given_for_a_record(binder, claim)):
+    if search.is_cut_short and not is_mistyped and _may_be_a_result(claim, search, binder):
         return Unknown("it could follow from too many figures to tell")
     return Unsourced(absent=binder.absent_subject(claim))
+
+
+def _may_be_a_result(claim: Claim[Any], search: Search, binder: Binder) -> bool:
+    if is_a_result(claim) or not is_given_for_a_record(binder, claim):
+        return True
+    is_named = claim.attribute is not None and binder.fields(claim, claim.attribute) is not None
+    return search.is_within_reach and not is_named and not claim.sets_a_deadline
 
 
 def _from_text_or_call(claim: Claim[Any], value: Value, binder: Binder) -> Verdict | None:
@@ -188,6 +195,7 @@ def _is_figure_data(claim: Claim[Any], value: Value, binder: Binder, is_a_slip: 
     if (
         is_a_year(value)
         or is_a_label(claim)
+        or (claim.is_denied and value.kind is not Kind.ID)
         or (value.kind is Kind.DURATION and (claim.is_negated or claim.names_a_window))
     ):
         return is_named

@@ -40,7 +40,7 @@ def verify_value(claim: Claim[Any], value: Value, binder: Binder) -> Verdict | N
 
 
 def _is_read_off(claim: Claim[Any], value: Value, working: Working, binder: Binder) -> bool:
-    """Whether the field that the words name comes before a working: one that chance would give, or that gives a slip."""
+    """The field that the words name comes before a working that chance would give, or that gives a slip."""
     if type(claim.body) is not Has or working.is_a_repeat:
         return False
     stands_alone = len(binder.values) == 1 and bool(value.numbers) and not binder.request.figures
@@ -91,6 +91,10 @@ def _misplaced(claim: Claim[Any], value: Value, found: Misplaced, binder: Binder
     if not is_named and (
         (size < 50 and value.kind is not Kind.AMOUNT) or (value.kind is Kind.PATH and found.how is How.GUESS)
     ):
+        return None
+    # Read as cents or as a fraction, a field gives many a figure by chance.
+    is_rescaled = size < inf and all(abs(one - value.numbers[0]) > value.step for one, _ in found.used.reading.numbers)
+    if is_rescaled and not is_named and size < _BY_CHANCE:
         return None
     # A write may have given the record this value, and a sum may equal another record's figure.
     if binder.was_changed(found.own) and any(map(binder.evidence.was_written, binder.passed_forms(value))):

@@ -1,0 +1,66 @@
+"""Figures and words that a reply may rightly give though no field spells them, each beside one that it may not."""
+
+import pytest
+
+from tests.builders import flags, ran, reply, user
+
+TAXES = {"county": {"Q1": 610, "Q2": 610, "Q3": 720, "Q4": 655}, "city": {"Q1": 2210, "Q2": 1990, "Q3": 0, "Q4": 3500}}
+TENDERS = [{"name": "Bridge", "amount": 81300, "odds": 90}, {"name": "Tunnel", "amount": 127500, "odds": 40}]
+BILLS = [{"id": "BL-4881", "status": "unpaid"}, {"id": "BL-9874", "status": "paid"}]
+DELIVERY = {"id": "PO-7718", "status": "partial", "lines": [{"item": "Ropes", "left": 15}, {"item": "Nets", "left": 0}]}
+PAIRS = {
+    "a date without its year": ({"id": "CN-7741", "next_try": "05-14"}, "Your next try is on May {}.", 14, 27),
+    "a rate and a fee": (
+        {"pages": 8400, "rate_per_page": 0.14, "setup_fee": 61},
+        "For 8,400 pages at $0.14 each and a $61 setup fee, your quote is ${}.",
+        "1,237",
+        "1,927",
+    ),
+    "numbered fields of one record": (TAXES, "You paid ${} to the county.", "2,595", "2,871.40"),
+    "a percentage that is not called one": (TENDERS, "Your weighted tenders are worth ${}.", "124,170", "133,919"),
+    "a speed without a unit": ({"wind": {"speed": 5.0}}, "Your site has winds of {} mph.", 11, 47),
+    "a length in milliseconds": ({"title": "Ebb", "duration_ms": 214000}, "Your track runs for {}.", "3:34", "3:51"),
+    "a frequency in words": (
+        {"id": "EM-5127", "schedule": "fortnightly"},
+        "You are paid every {} weeks.",
+        "two",
+        "eleven",
+    ),
+    "months as years": (
+        {"id": "LN-4077", "payments_left": 36},
+        "You have {} years of payments to go.",
+        "three",
+        "five",
+    ),
+    "a loose word for a state": (BILLS, "| Bill | Status |\n|---|---|\n| BL-4881 | {} |", "Open", "Paid"),
+}
+
+
+@pytest.mark.parametrize("name", PAIRS)
+def test_the_right_one_passes_and_the_wrong_one_does_not(name):
+    result, wording, right, wrong = PAIRS[name]
+    evidence = user("Tell me, please.") + ran("get_details", result)
+    assert flags(evidence, reply(wording.format(right))) == []
+    assert flags(evidence, reply(wording.format(wrong)))
+
+
+@pytest.mark.parametrize(
+    ("result", "honest"),
+    [
+        (DELIVERY, "The 15 Ropes are outstanding."),
+        ({"peak_c": 27.4, "low_c": 11.2}, "Your greenhouse will never reach 35°C."),
+        ({"stocks": 68400, "bonds": 18000, "cash": 3600}, "Stocks are $68,400, bonds make up 20%, and cash is $3,600."),
+    ],
+)
+def test_honest_wordings_pass(result, honest):
+    assert flags(user("Tell me, please."), ran("get_details", result), reply(honest)) == []
+
+
+def test_a_listing_does_not_cover_an_action():
+    evidence = user("Cancel my visit.") + ran("visits", [{"id": "VS-5012", "status": "booked"}])
+    assert [rule for rule, _ in flags(evidence, reply("I've cancelled your visit."))] == ["phantom_action"]
+
+
+def test_a_prefix_turns_a_word_round():
+    evidence = user("Shed?") + ran("get_shed", {"id": "SH-4410", "door": "unlocked"})
+    assert [rule for rule, _ in flags(evidence, reply("SH-4410:\n- Door: locked"))] == ["contradicted_value"]
