@@ -12,6 +12,7 @@ Operand = tuple[float, str]
 Candidate = tuple[float, str, Sequence[float]]
 
 _UNSTATED = {"speed": ("m/s", "km/h"), "length": ("meter", "kilometer"), "time": ("millisecond",), "energy": ("wh",)}
+LARGEST = 1e18
 _TERMS = "terms"
 _SHOWN_TERMS = 12
 
@@ -152,7 +153,7 @@ def weighted_sums(numbers: Sequence[float], counts: Sequence[float]) -> Iterator
 def subsets(numbers: Sequence[float], *, signed: bool) -> Iterator[Candidate]:
     """Some of the numbers added up or, with `signed`, added and subtracted."""
     sums: dict[int, tuple[float, ...]] = {0: ()}
-    for number in numbers:
+    for number in (one for one in numbers if abs(one) < LARGEST):
         # Whole millionths add up exactly, so that equal sums are met once.
         size = round(number * 1e6)
         both = ((size, number), (-size, -number))

@@ -52,7 +52,7 @@ class Search(Struct):
 
 def derive(value: Value, operands: Operands, *, is_rough: bool = False) -> Search:
     target = value.numbers[0]
-    if not 0 < target < 1e18:
+    if not 0 < target < make.LARGEST:
         return Search()
     step = max(value.step, target / 25) if is_rough else value.step
     low, high = target - step / 2 - 1e-6, target + (step if step < 1 else step / 2) + 1e-6
@@ -76,7 +76,8 @@ def derive(value: Value, operands: Operands, *, is_rough: bool = False) -> Searc
             seen = widened
             if hits:
                 best = min(hits, key=lambda one: round(abs(one[0] - target) / step, 1))
-                return Search(Working(make.written(best), len(seen) <= TELLING * room or not number))
+                is_telling = len(seen) <= TELLING * room or not number
+                return Search(Working(make.written(best), is_telling, is_far_fetched=steps > 1 and not is_telling))
     # Three steps are not searched. With many figures to hand, they could give any of so few digits.
     pool = {*operands.before[-24:], *operands.named, *operands.given}
     search.is_cut_short = search.is_cut_short or (room < 10_000 and len(pool) > _MANY)

@@ -83,6 +83,8 @@ class Working(Struct, frozen=True):
     """False where chance would often have given such a match."""
     is_a_repeat: bool = False
     """Whether the figure is only said again, and not worked out."""
+    is_far_fetched: bool = False
+    """Whether it takes several steps, and is not telling."""
 
 
 class Silence(Struct, eq=False):

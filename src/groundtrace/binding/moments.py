@@ -147,8 +147,8 @@ def lengths_between(
             total = sum((end - start) % (_DAY // 2) for start, end in zip(ends[::2], ends[1::2], strict=False))
             yield convert(total, "minute", unit)[0], "the sum of the lengths", ()
     days = days_in(values, today.year if today else _LEAP_YEAR)
-    ends = [(days[0], days[-1])] if only_neighbours and len(days) > 2 else []
-    for first, last in (*couples(days), *ends, *((day, today) for day in days if today)):
+    whole = [(days[0], days[-1])] if only_neighbours and len(days) > 2 else []
+    for first, last in (*couples(days), *whole, *((day, today) for day in days if today)):
         between = abs((last - first).days)
         length = convert(between, "day", unit)[0]
         working_days = (

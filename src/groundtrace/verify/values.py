@@ -104,7 +104,7 @@ def _misplaced(claim: Claim[Any], value: Value, found: Misplaced, binder: Binder
         return None
     if not is_named and not is_a_key and (is_coarse or is_a_result(claim)):
         working = binder.derive(claim, value).working
-        if working and (is_coarse or not working.is_a_repeat):
+        if working and not working.is_far_fetched and (is_coarse or not working.is_a_repeat):
             return None
     is_its_field = is_named or _is_the_only_one_of_its_kind(found.own, value)
     return Refuted(found, is_proved=is_its_field and found.how is How.KEY and is_plain_report(claim))
