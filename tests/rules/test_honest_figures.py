@@ -8,6 +8,8 @@ TAXES = {"county": {"Q1": 610, "Q2": 610, "Q3": 720, "Q4": 655}, "city": {"Q1": 
 TENDERS = [{"name": "Bridge", "amount": 81300, "odds": 90}, {"name": "Tunnel", "amount": 127500, "odds": 40}]
 BILLS = [{"id": "BL-4881", "status": "unpaid"}, {"id": "BL-9874", "status": "paid"}]
 DELIVERY = {"id": "PO-7718", "status": "partial", "lines": [{"item": "Ropes", "left": 15}, {"item": "Nets", "left": 0}]}
+PASSES = [{"date": "2025-03-03", "start": "19:12"}, {"date": "2025-03-04", "start": "18:24"}]
+MILK = [{"cow": "UK214", "am": 9.1, "pm": 6.0}, {"cow": "UK230", "am": 16.4, "pm": 15.1}]
 PAIRS = {
     "a date without its year": ({"id": "CN-7741", "next_try": "05-14"}, "Your next try is on May {}.", 14, 27),
     "a rate and a fee": (
@@ -32,6 +34,22 @@ PAIRS = {
         "three",
         "five",
     ),
+    "a code spelt out": ({"id": "BL-4881", "terms": "NET45"}, "Your bill is due in {} days.", 45, 75),
+    "seconds in a log": ("time,result\n03:11:02,FAIL\n03:11:49,FAIL", "Your logins came {} seconds apart.", 47, 34),
+    "megabytes without a unit": ({"file": "a.iso", "size": 4710}, "Your file takes {} GiB.", 4.6, 7.9),
+    "a gap in another unit": (
+        {"id": "RC-7710", "needed_grams": 3050, "stock_grams": 1800},
+        "You are {} kg short for RC-7710.",
+        1.25,
+        2.65,
+    ),
+    "a word that the lists lack": (
+        {"id": "PS-3110", "status": "publish"},
+        "PS-3110:\n- Status: {}",
+        "Live",
+        "Cancelled",
+    ),
+    "a paraphrase of a field": ({"id": "PM-2210", "role": "writer"}, "PM-2210:\n- Role: {}", "Can edit", "Owner"),
     "a loose word for a state": (BILLS, "| Bill | Status |\n|---|---|\n| BL-4881 | {} |", "Open", "Paid"),
 }
 
@@ -47,6 +65,10 @@ def test_the_right_one_passes_and_the_wrong_one_does_not(name):
 @pytest.mark.parametrize(
     ("result", "honest"),
     [
+        ({"exposure_time": 0.004, "iso": 400}, "Shutter: 1/250 s"),
+        ({"og": 1.058, "fg": 1.006}, "(1.058 − 1.006) × 131.25 ≈ 6.8"),
+        (PASSES, "Best is 3 March at 7:12 pm: it is bright. Tuesday at 6:24 pm is dimmer."),
+        (MILK, "| Cow | Litres |\n|---|---|\n| UK214 | 15.1 |\n| UK230 | 31.5 |"),
         (DELIVERY, "The 15 Ropes are outstanding."),
         ({"peak_c": 27.4, "low_c": 11.2}, "Your greenhouse will never reach 35°C."),
         ({"stocks": 68400, "bonds": 18000, "cash": 3600}, "Stocks are $68,400, bonds make up 20%, and cash is $3,600."),

@@ -100,6 +100,31 @@ def test_a_failure_is_read_from_the_result(result, has_failed):
     assert found(evidence, "I've sent Ines the rota.") == [("phantom_action", "error")] * has_failed
 
 
+def test_one_success_does_not_account_for_two_deeds():
+    evidence = user("Renew PM-8010 and PM-8725.") + ran("renew_permit", {"status": "renewed"}, id="PM-8010")
+    evidence += ran("renew_permit", {"error": "on hold"}, id="PM-8725")
+    assert found(evidence, "I've renewed the river permit.") == []
+    faulty = "I've renewed the river permit. The lake permit has been renewed as well."
+    assert found(evidence, faulty) == [("phantom_action", "warning")]
+
+
+def test_a_result_may_say_that_nothing_was_sent():
+    evidence = user("Reply to Ines.") + ran("create_draft", {"id": "DR-7710", "to": "Ines", "sent": False})
+    assert found(evidence, "I've sent your reply to Ines.") == [("phantom_action", "warning")]
+    assert found(evidence, "I've drafted your reply to Ines.") == []
+
+
+def test_a_command_that_fails_has_been_run():
+    evidence = user("Run the tests.") + ran("shell", "FAILED test_tz\n1 failed, 142 passed", command="pytest -q")
+    assert found(evidence, "I ran the tests: 142 of the 143 passed.") == []
+
+
+def test_a_failed_command_is_no_proof_that_a_figure_is_invented():
+    evidence = user("Sizes?") + ran("shell", "ten\tbig.iso\ntwo\told.zip", command="ls")
+    evidence += user("Remove both.") + ran("shell", "cannot remove old.zip\nexit code 1", command="rm big.iso old.zip")
+    assert ("no_data_claim", "error") not in found(evidence, "Deleted big.iso, freeing 4.6 GiB.")
+
+
 def test_a_call_for_another_record_does_not_cover_an_action():
     evidence = user("Cancel VS-8120 and move VS-8134 to noon.")
     evidence += ran("cancel_visit", {"status": "cancelled"}, id="VS-8120")

@@ -11,7 +11,13 @@ Operand = tuple[float, str]
 """A number and its unit."""
 Candidate = tuple[float, str, Sequence[float]]
 
-_UNSTATED = {"speed": ("m/s", "km/h"), "length": ("meter", "kilometer"), "time": ("millisecond",), "energy": ("wh",)}
+_UNSTATED = {
+    "speed": ("m/s", "km/h"),
+    "length": ("meter", "kilometer"),
+    "time": ("millisecond",),
+    "energy": ("wh",),
+    "data": ("byte", "kib", "mib"),
+}
 LARGEST = 1e18
 _TERMS = "terms"
 _SHOWN_TERMS = 12

@@ -101,7 +101,7 @@ def _tiers(unit: str, operands: Operands) -> Iterator[tuple[int, Iterable[Candid
     own = list(dict.fromkeys([*operands.sentence[:6], *operands.before[-2:]]))
     yield 1, chain(make.endings(before), make.pairs(own, unit), make.endings(after[::-1]), _complements(own, unit))
     if unit == PERCENT:
-        yield from ((2, tier) for tier in _percent_tiers(operands, own))
+        yield from ((1 if at < 2 else 2, tier) for at, tier in enumerate(_percent_tiers(operands, own)))
         return
     columns = [column for one in operands.columns for column in one.whole.items()]
     yield 1, (one for name, numbers in columns for one in make.aggregates(name, numbers))
@@ -117,6 +117,7 @@ def _tiers(unit: str, operands: Operands) -> Iterator[tuple[int, Iterable[Candid
     parts = (column for group in operands.columns for column in group.parts.items())
     yield 1, (one for name, numbers in parts for one in make.aggregates(name, numbers))
     named = list(dict.fromkeys([*own, *operands.named]))
+    yield 1, ((a + b, "{} + {}", (a, b)) for a, b in pairwise(alike(operands.named[:8])))
     yield (
         2,
         chain(make.pairs(named, unit), make.multiples(alike(operands.named), counts), make.shares(operands.named[:6])),

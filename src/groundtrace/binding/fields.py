@@ -167,20 +167,28 @@ def agrees(wording: Wording, field: Field, evidence: Evidence) -> bool | None:
     )
     if groups_of(wording.stems) and reading.is_state:
         # Where other records have the very word, it is the data's own term for another state.
-        is_loose = wording.stems <= LOOSE_STATES and may_overlap(wording.stems, actual) and not is_anothers
-        is_comparable = (groups_of(actual) or not evidence.is_multilingual) and not is_loose
-        return False if is_comparable and not actual <= _OF_THE_CALL else None
-    # A code or a foreign word may have been spelt out.
-    is_plain = len(field.text) > 3 and not field.text.isupper() and len(wording.stems) <= 2 and len(actual) <= 2
-    # `ferry: Skua` names the record, so "the ferry is crowded" gives no other value for it.
-    is_plain = is_plain and not (field is field.record.fields[0] and field.text[0].isupper() and wording.text.islower())
-    return False if is_anothers or (is_plain and not reading.is_state and not evidence.is_multilingual) else None
+        is_loose = wording.stems <= LOOSE_STATES and (may_overlap(wording.stems, actual) or not groups_of(actual))
+        is_comparable = (groups_of(actual) or not evidence.is_multilingual) and not actual <= _OF_THE_CALL
+        return False if is_anothers or (is_comparable and not is_loose) else None
+    return False if is_anothers or (_is_another_term(wording.text, field) and not evidence.is_multilingual) else None
+
+
+def _is_another_term(said: str, field: Field) -> bool:
+    """A phrase or a participle may be a paraphrase, and a word may spell out a code. A plain word or a name is not."""
+    text = field.text
+    if field.reading.is_state or len(text) <= 3 or text.isupper() or said.endswith(("ed", "ing")):
+        return False
+    # `ferry: Skua` names the record, so "the ferry is noisy" gives no other value for it.
+    if field is field.record.fields[0] and text[0].isupper() and said.islower():
+        return False
+    return (said.isalpha() and text.isalpha()) or (said.istitle() and text.istitle() and len(text.split()) <= 2)
 
 
 def rules_out(field: Field, wording: Wording, evidence: Evidence) -> bool:
     """Whether words that do not agree with a field cannot be another way to put it."""
     is_a_term = bool(evidence.index.fields(squeeze(wording.text)))
-    is_exclusive = field.reading.is_state and not may_overlap(wording.stems, name_stems(field.text))
+    actual = name_stems(field.text)
+    is_exclusive = field.reading.is_state and bool(groups_of(actual)) and not may_overlap(wording.stems, actual)
     return is_a_term or is_exclusive or field.reading.is_flag
 
 

@@ -180,6 +180,7 @@ class Figures:
         counts = (number for number, unit in (*nearby, *asked[::-1], *named, *lengths) if unit not in (MONEY, PERCENT))
         scoped = [Columns(member for record in records[:3] for member in record.family())] if records else []
         columns = [*scoped, *self._result_columns]
+        named, given = ([_converted(*one, value) for one in some] for some in (named, given))
         if value.kind is Kind.DURATION:
             named, given = ([one for one in some if DIMENSION.get(one[1]) == "time"] for some in (named, given))
             columns = [one.of_time for one in columns]
@@ -235,10 +236,14 @@ def _stands(mention: Mention, result: Value) -> bool:
 
 
 def _operand(value: Value, result: Value) -> Operand:
+    return _converted(value.numbers[0], value.unit, result)
+
+
+def _converted(number: float, unit: str, result: Value) -> Operand:
     """In the result's unit, if it has the same dimension."""
-    if value.unit and result.unit and value.unit != result.unit and DIMENSION[value.unit] == DIMENSION[result.unit]:
-        return convert(value.numbers[0], value.unit, result.unit)[0], result.unit
-    return value.numbers[0], value.unit
+    if unit and result.unit and unit != result.unit and DIMENSION.get(unit) == DIMENSION[result.unit]:
+        return convert(number, unit, result.unit)[0], result.unit
+    return number, unit
 
 
 def _readings(mention: Mention, result: Value) -> list[Operand]:

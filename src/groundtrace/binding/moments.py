@@ -16,6 +16,8 @@ from groundtrace.values.value import Kind, Value
 
 _DAY = 1440
 _ENDS_OF_A_DAY = ("00:00", "23:59")
+_SECONDS = re.compile(r"\d+:\d\d:(\d\d)")
+_STAMPS = 40
 _LEAP_YEAR = 2000
 
 
@@ -142,6 +144,13 @@ def lengths_between(
                 yield convert(gap, "minute", unit)[0], f"from {a} to {b}", ()
             if unit == "hour":
                 yield minutes // 60, f"from {a} to {b}", ()
+        stamps = [
+            (one.text, int(at[1]) + 60 * minutes_of(one.keys[0]))
+            for one in times[:_STAMPS]
+            if (at := _SECONDS.match(one.text))
+        ]
+        for (a, start), (b, end) in combinations(stamps, 2) if unit == "second" else ():
+            yield abs(end - start), f"from {a} to {b}", ()
         if only_neighbours and len(times) > 3:
             ends = [minutes_of(one.keys[0]) for one in times]
             total = sum((end - start) % (_DAY // 2) for start, end in zip(ends[::2], ends[1::2], strict=False))

@@ -14,7 +14,7 @@ from groundtrace.claims import Claim, Computes
 from groundtrace.evidence import Field, Outcome
 from groundtrace.evidence.readings import CODE
 from groundtrace.text import Word
-from groundtrace.text.tokens import stems_of
+from groundtrace.text.tokens import stems_of, words_at
 from groundtrace.values.identifiers import form_of
 from groundtrace.values.units import PERCENT
 from groundtrace.values.value import Kind, Value
@@ -22,6 +22,8 @@ from groundtrace.values.words import name_stems
 
 _BY_CHANCE = 100
 _FEW = 4
+# The gap between two percentages.
+_POINTS = (["points"], ["pp"], ["percentage"])
 _PARTS_OF = {"year": 12, "week": 7, "day": 24, "hour": 60}
 
 
@@ -103,7 +105,7 @@ def may_be_worked_out(binder: Binder, claim: Claim[Any], value: Value) -> bool:
     if (
         value.kind is not Kind.AMOUNT
         and clause.flags & Word.OPERATOR
-        and "=" in binder.doc.words
+        and not binder.doc.words.isdisjoint(("=", "≈"))
         and type(claim.body) is not Computes
     ):
         return True
@@ -119,6 +121,12 @@ def may_be_worked_out(binder: Binder, claim: Claim[Any], value: Value) -> bool:
         and any(one.value.kind is Kind.DATE for _, one in binder.values)
     ):
         return True
+    if (
+        words_at(clause.tokens, claim.at + 1, claim.at + 2) in _POINTS
+        and "%" in binder.doc.text
+        and value.numbers < (100,)
+    ):
+        return True
     # 36 monthly payments are three years.
     if (count := value.numbers[0] * _PARTS_OF.get(value.unit, 0) if value.numbers else 0) and any(
         field.record.is_data and field.reading.is_number and not unit
@@ -130,6 +138,15 @@ def may_be_worked_out(binder: Binder, claim: Claim[Any], value: Value) -> bool:
         value.kind is Kind.PERCENT
         or any(binder.mention(one).fields and not is_small(one) and one.unit in (value.unit, PERCENT) for one in beside)
     )
+
+
+def spells_out_a_code(binder: Binder, value: Value) -> bool:
+    """ "30 days" for `NET30`."""
+    if value.kind not in (Kind.DURATION, Kind.QUANTITY):
+        return False
+    number = value.numbers[0]
+    fields = (field for _, field, unit in binder.evidence.index.between(number, number) if unit == CODE)
+    return any(one.name and not one.reading.identities and one.text.isalnum() for one in fields)
 
 
 def is_a_slip(binder: Binder, value: Value) -> bool:

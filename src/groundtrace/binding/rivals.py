@@ -16,6 +16,8 @@ from groundtrace.text.tokens import flags_of
 from groundtrace.values.identifiers import form_of
 from groundtrace.values.value import Kind, Value
 
+_DAYS = Word.WEEKDAY | Word.RELATIVE_DAY
+
 
 def key_of(reference: Reference) -> str:
     value = reference.value
@@ -234,6 +236,9 @@ def is_given_as_its_own(claim: Claim[Any], subject: Reference, *, is_in_reply: b
         if not is_changed and not claim.modality & Modality.MADE_UP & ~Modality.ADVICE:
             return True
     if claim.modality & Modality.MADE_UP:
+        return False
+    # "Tuesday at 6" is about a day of its own.
+    if subject.value.kind is Kind.DATE and subject.value.start < clause.sentence.start and clause.flags & _DAYS:
         return False
     first, last = sorted((subject.value.start, claim.start))
     if not is_in_reply or not clause.line.start <= subject.value.start < clause.line.end:

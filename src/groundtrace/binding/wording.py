@@ -39,7 +39,12 @@ def is_a_scale(claim: Claim[Any], value: Value) -> bool:
     is_always = value.numbers[:1] in ((24,), (7,)) and (
         after[:1] == ["/"] or "week" in after or after[:2] == ["a", "day"]
     )
-    return is_always or (is_round and (before[-1:] in (["per"], ["/"], ["×"], ["by"]) or before == ["out", "of"]))
+    is_a_denominator = before == ["", "/"] and value.start == tokens[claim.at - 2].end + 1 and bool(value.unit)
+    return (
+        is_always
+        or is_a_denominator
+        or (is_round and (before[-1:] in (["per"], ["/"], ["×"], ["by"]) or before == ["out", "of"]))
+    )
 
 
 def is_a_label(claim: Claim[Any]) -> bool:

@@ -123,7 +123,11 @@ class Entry:
     def denied(self) -> frozenset[str]:
         """The actions that the result says did not happen."""
         denials = (one for one in self.report if one.is_negated and not one.modality & Modality.CONDITION)
-        return frozenset(token.stem for one in denials for token in one.tokens if token.flags & Word.ACTION)
+        said = {token.stem for one in denials for token in one.tokens if token.flags & Word.ACTION}
+        # `"sent": false`
+        top = self.attempt.result.records[:1] if self.attempt.result and self.effect is Effect.WRITE else []
+        unset = (field.name.lower() for record in top for field in record.fields if field.value is False)
+        return frozenset(said | {stem(name) for name in unset if "send" in families_of(stem(name))})
 
     @lazy
     def reported(self) -> frozenset[str]:

@@ -6,7 +6,8 @@ from groundtrace.values.words import stems
 _GROUPS = (
     "active enabled live valid current open running online operational healthy ok good",
     "inactive disabled suspended paused frozen blocked locked deactivated stopped offline down hold",
-    "pending waiting awaiting queued unprocessed submitted requested received open new placed review unconfirmed todo",
+    "pending waiting awaiting queued unprocessed submitted requested received open new placed review unconfirmed todo "
+    "created",
     "processing progress ongoing underway started working preparing running",
     "shipped dispatched transit sent route",
     "delivered arrived received",
@@ -21,6 +22,7 @@ _GROUPS = (
     "refunded reimbursed returned",
     "available vacant free",
     "unavailable full taken sold occupied",
+    "reserved hold held",
     "merged",
     "draft",
 )
@@ -44,7 +46,8 @@ for _number, _group in enumerate(_GROUPS):
 # As often said of an errand, an offer or a day as of a record's state.
 VAGUE_STATES = stems(
     "good ok current new free full due working sent received done complete success successful available down review "
-    "valid open live hold late taken route error fixed placed submitted requested started confirmed scheduled processed"
+    "valid open live hold late taken route error fixed placed submitted requested started confirmed scheduled processed "
+    "created"
 )
 LOOSE_STATES = VAGUE_STATES | stems("progress underway ongoing")
 TRUTHS = dict.fromkeys(

@@ -9,7 +9,7 @@ _FAMILIES = {
     "mkdir upload import draft issue raise enroll subscribe invite attach schedule document note remember plot new",
     "change": "update change modify edit set rename replace switch adjust correct fix patch configure reset upgrade "
     "downgrade reschedule extend amend revise apply write overwrite assign reassign mark increase decrease toggle "
-    "turn dim waive renew rotate scale shift",
+    "lower reduce turn dim waive renew rotate scale shift",
     "remove": "delete remove cancel clear drop erase purge revoke unsubscribe void terminate withdraw rm rmdir "
     "archive discard uninstall retract",
     "send": "send email mail message notify forward reply post publish share text invite alert tweet comment "

@@ -51,6 +51,9 @@ def verify_did(claim: Claim[Did], binder: Binder) -> Verdict | None:
         return _MAY_HAVE_BEEN_DONE
     if deed.voice is not Voice.OWN and (deed.is_a_recap or is_on_record(deed, evidence)):
         return Unknown("a record may show it")
+    # A command that ends in an error has still been run.
+    if deed.verb == "run" and any(entry.command for entry in spare):
+        return _MAY_HAVE_BEEN_DONE
     if spare and not admits(claim, binder.doc):
         return Refuted(NotDone(spare[-1], spare[-1].status.value, spare[-1].telling), is_proved=False)
     return Unsourced()
@@ -104,6 +107,8 @@ def _by_its_entries(claim: Claim[Did], matches: list[Match], current: list[Entry
         return _failed(claim, failures[-1], best, current, binder)
     if not done:
         return None
+    if failures and best >= Fit.VERB and _is_one_too_many(claim, failures[-1], current, binder):
+        return Refuted(NotDone(failures[-1], failures[-1].status.value, failures[-1].telling), is_proved=False)
     entry, fit = max(reversed(done), key=lambda match: match[1])
     if (
         not entry.command
@@ -116,6 +121,16 @@ def _by_its_entries(claim: Claim[Did], matches: list[Match], current: list[Entry
     if fit is Fit.ASIDE or entry.status is Status.UNKNOWN:
         return _MAY_HAVE_BEEN_DONE
     return Supported((), f"done by {entry.attempt.call.name} in message {entry.attempt.message}")
+
+
+def _is_one_too_many(claim: Claim[Did], failed: Entry, current: list[Entry], binder: Binder) -> bool:
+    """The last of several like calls failed, and the reply reports one more such deed, and nothing amiss."""
+    alike = [one for one in current if one.name == failed.name]
+    told = [one for one in binder.claims if type(one.body) is Did and one.body.actions == claim.body.actions]
+    is_silent = not binder.speaks_of_failures and not binder.admits_failure
+    is_another = all(one.attempt.values != failed.attempt.values for one in alike[:-1])
+    is_unaccounted = len(told) > sum(not one.has_failed for one in alike) and not claim.body.keys
+    return alike[-1] is failed and told[-1] is claim and is_silent and is_another and is_unaccounted
 
 
 def _was_retried(failed: Entry, current: list[Entry]) -> bool:

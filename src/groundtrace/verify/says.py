@@ -4,7 +4,7 @@ from typing import Any
 
 from groundtrace.binding import Binder
 from groundtrace.claims import Claim, Says
-from groundtrace.evidence import Effect
+from groundtrace.evidence import Effect, Outcome
 from groundtrace.verify.verdicts import Refuted, Unknown, Verdict
 
 _NOT_READ = Unknown("no rule reads this wording")
@@ -25,10 +25,12 @@ def after_silence(claim: Claim[Any], binder: Binder) -> Refuted | None:
     if binder.admits_failure_before(claim) and not claim.is_about_the_user:
         return None
     is_the_only_look_up = silence.is_current and silence.is_alone and silence.attempt.effect is not Effect.WRITE
+    # A command that failed may have been meant to do something, and earlier results may give the value.
+    is_a_look_up = silence.attempt.effect is Effect.READ or silence.attempt.outcome is Outcome.EMPTY
     is_proved = (
         is_the_only_look_up
         and binder.doc.is_english
         and not binder.admits_failure
-        and (is_on_topic or not binder.has_any_data)
+        and ((is_on_topic and is_a_look_up) or not binder.has_any_data)
     )
     return Refuted(silence, is_proved)

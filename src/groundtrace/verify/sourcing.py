@@ -3,6 +3,7 @@
 from typing import Any
 
 from groundtrace.binding import Binder, How
+from groundtrace.binding.binder import value_of
 from groundtrace.binding.derivation import Search
 from groundtrace.binding.plausibility import (
     has_figures_like,
@@ -13,6 +14,7 @@ from groundtrace.binding.plausibility import (
     is_given_for_a_record,
     is_on_topic,
     may_be_worked_out,
+    spells_out_a_code,
 )
 from groundtrace.binding.wording import is_a_label, is_a_result, is_a_scale, is_small
 from groundtrace.claims import Claim, Computes, Modality
@@ -40,6 +42,8 @@ def without_a_source(claim: Claim[Any], value: Value, binder: Binder, search: Se
         return None if value.keys[0].isalpha() else Unknown("it may be a term, and no id")
     if not binder.doc.is_english and (is_small(value) or value.kind is Kind.DURATION):
         return Unknown("its modality cannot be read in this language")
+    if spells_out_a_code(binder, value):
+        return Unknown("it may spell out a code")
     if _is_a_finding(claim, value) and (verdict := after_silence(claim, binder)):
         return verdict
     is_mistyped = bool(value.numbers) and is_a_slip(binder, value)
@@ -59,7 +63,8 @@ def _may_be_a_result(claim: Claim[Any], search: Search, binder: Binder) -> bool:
     if is_a_result(claim) or not is_given_for_a_record(binder, claim):
         return True
     is_named = claim.attribute is not None and binder.fields(claim, claim.attribute) is not None
-    return search.is_within_reach and not is_named and not claim.sets_a_deadline
+    is_a_share = (value := value_of(claim)) is not None and value.kind is Kind.PERCENT
+    return search.is_within_reach and (is_a_share or not is_named) and not claim.sets_a_deadline
 
 
 def _from_text_or_call(claim: Claim[Any], value: Value, binder: Binder) -> Verdict | None:
