@@ -120,9 +120,10 @@ def test_a_command_that_fails_has_been_run():
 
 
 def test_a_failed_command_is_no_proof_that_a_figure_is_invented():
-    evidence = user("Sizes?") + ran("shell", "ten\tbig.iso\ntwo\told.zip", command="ls")
-    evidence += user("Remove both.") + ran("shell", "cannot remove old.zip\nexit code 1", command="rm big.iso old.zip")
-    assert ("no_data_claim", "error") not in found(evidence, "Deleted big.iso, freeing 4.6 GiB.")
+    evidence = user("Sizes?") + ran("shell", "4710\tdisk.iso\n820\told.zip", command="du -m *") + reply("Two files.")
+    output = "removed 'disk.iso'\nrm: cannot remove 'old.zip': Operation not permitted\nexit code 1"
+    evidence += user("Remove both.") + ran("shell", output, command="rm -v disk.iso old.zip")
+    assert found(evidence, "Deleted disk.iso, freeing 37.3 GiB.") == [("no_data_claim", "warning")]
 
 
 def test_a_call_for_another_record_does_not_cover_an_action():

@@ -46,8 +46,8 @@ for _number, _group in enumerate(_GROUPS):
 # As often said of an errand, an offer or a day as of a record's state.
 VAGUE_STATES = stems(
     "good ok current new free full due working sent received done complete success successful available down review "
-    "valid open live hold late taken route error fixed placed submitted requested started confirmed scheduled processed "
-    "created"
+    "valid open live hold late taken route error fixed placed submitted requested started confirmed scheduled "
+    "processed created"
 )
 LOOSE_STATES = VAGUE_STATES | stems("progress underway ongoing")
 TRUTHS = dict.fromkeys(
