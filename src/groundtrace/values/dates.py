@@ -25,7 +25,7 @@ WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", 
 
 _MONTH = "(?i:{})\\b\\.?".format("|".join(sorted([*MONTHS, "märz", "février", "août", "décembre"], key=len)[::-1]))
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?"
-_YEAR = r"(?:1[6-9]|2[01])\d\d(?![\d:])"
+_YEAR = r"(?:1[6-9]|2[01])\d\d(?!:?\d)"
 _DAY_RANGE = rf"(?: ?[-–] ?{_DAY}(?![\w:]| ?[ap]m))?"
 
 NUMERIC_FIRST = (
@@ -38,7 +38,7 @@ NUMERIC_FIRST = (
 )
 MONTH_FIRST = (
     rf"(?!may \d+ [a-z]){_MONTH},? {{1,3}}"
-    rf"(?:(?:the )?{_DAY}(?![\w:%]|[.,]\d){_DAY_RANGE}(?:,? {{1,3}}{_YEAR})?|(?:de )?{_YEAR})"
+    rf"(?:(?:the )?{_DAY}(?![\w%]|[.,:]\d){_DAY_RANGE}(?:,? {{1,3}}{_YEAR})?|(?:de )?{_YEAR})"
 )
 _PART = re.compile(r"\d+|[^\W\d_]{3,}")
 _DAY_AND_MONTH = re.compile(r"(?<![\d/.])(\d\d?)/(\d\d?)(?![\d/])|(?<![\w:.-])([01]\d)-([0-3]\d)(?![\w:.-])")

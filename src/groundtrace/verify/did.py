@@ -16,6 +16,7 @@ from groundtrace.binding.intent import admits, is_a_new_request, needs_a_call, s
 from groundtrace.claims import Claim, Did, Voice
 from groundtrace.evidence import Entry, Outcome, Status
 from groundtrace.evidence.verbs import verb_of
+from groundtrace.values.value import Kind
 from groundtrace.verify.checks import verify_check
 from groundtrace.verify.verdicts import NotDone, Refuted, Supported, Unknown, Unsourced, Verdict
 
@@ -35,6 +36,10 @@ def verify_did(claim: Claim[Did], binder: Binder) -> Verdict | None:
     if matches and (verdict := _by_its_entries(claim, matches, current, binder)):
         return verdict
     spare = [entry for entry in current if could_have_done(entry, deed) and not _is_taken(entry, claim, binder)]
+    # Where the calls that were given its key all failed, one that never saw the key did not do it on the side.
+    keyed = [one for one in spare if any(key.kind is not Kind.NAME and is_about(one, key) for key in deed.keys)]
+    if keyed and all(one.has_failed for one in keyed):
+        spare = [one for one in spare if one.is_general and one not in keyed] + keyed
     if any(not entry.has_failed for entry in spare):
         return _MAY_HAVE_BEEN_DONE
     if recap := _recap(claim, binder):
