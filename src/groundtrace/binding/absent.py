@@ -7,7 +7,7 @@ from groundtrace.binding.model import AbsentKey, Mention
 from groundtrace.claims import Claim
 from groundtrace.evidence import Evidence
 from groundtrace.text import Clause, Doc, Word
-from groundtrace.values.identifiers import is_distinctive
+from groundtrace.values.identifiers import is_distinctive, unpadded
 from groundtrace.values.names import is_respelling
 from groundtrace.values.value import Kind, Value
 from groundtrace.values.words import stems
@@ -92,6 +92,7 @@ def _lookalikes(value: Value, evidence: Evidence) -> list[tuple[Value, int]]:
                 other.keys[0].endswith(value.keys[0])
                 or value.keys[0].endswith(other.keys[0])
                 or other.keys[0].startswith(value.keys[0])
+                or unpadded(other.keys[0]) == unpadded(value.keys[0])
                 for other, _ in near
             )
             else near

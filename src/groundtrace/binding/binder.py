@@ -210,8 +210,7 @@ class Binder:
 
     @lazy
     def _failures(self) -> list[Clause]:
-        flags = Word.NEGATION | Word.FAILURE
-        told = (one for one in self.doc.clauses if one.flags & flags and not one.modality & Modality.CONDITION)
+        told = (one for one in self.doc.clauses if not one.modality & Modality.CONDITION)
         return [one for one in told if is_a_decline(one)]
 
     @property

@@ -14,7 +14,7 @@ Candidate = tuple[float, str, Sequence[float]]
 _UNSTATED = {
     "speed": ("m/s", "km/h"),
     "length": ("meter", "kilometer"),
-    "time": ("millisecond",),
+    "time": ("millisecond", "second"),
     "energy": ("wh",),
     "data": ("byte", "kib", "mib"),
 }

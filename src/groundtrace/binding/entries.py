@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from enum import IntEnum
 
 from groundtrace.claims import Did, Voice
-from groundtrace.evidence import Attempt, Effect, Entry, Evidence
+from groundtrace.evidence import Attempt, Effect, Entry, Evidence, Outcome
 from groundtrace.text.states import groups_of
 from groundtrace.text.verbs import LIGHT_VERBS, families_of
 from groundtrace.values.identifiers import form_of
@@ -130,3 +130,27 @@ def is_on_record(deed: Did, evidence: Evidence) -> bool:
         if deed.verb in said or (field.value and deed.verb in name_stems(field.name)):
             return True
     return False
+
+
+def sequels(failed: Entry, evidence: Evidence) -> list[Attempt]:
+    """The later calls that brought something on the same thing: a check of it, or another way to do it."""
+    own, things = failed.attempt, failed.names - failed.verbs
+    keys = {key.keys[0] for key in own.identities}
+    later = (one for one in evidence.this_turn if one.message > own.message and one.outcome is Outcome.DATA)
+    return [
+        one
+        for one in later
+        if one.tool != own.tool and not (things.isdisjoint(name_stems(one.tool)) and keys.isdisjoint(one.values))
+    ]
+
+
+def shows_done(deed: Did, attempt: Attempt) -> bool:
+    """Whether a later result has the state that the action leaves, or the key that the reply gives for a new thing."""
+    records = attempt.result.records if attempt.result else []
+    said = frozenset(
+        root for one in records for field in one.fields if field.reading.is_state for root in stems(field.text)
+    )
+    is_made = "create" in families(deed) and any(
+        key.keys == own.keys for key in deed.keys for one in records for own in one.keys
+    )
+    return is_made or not deed.actions.isdisjoint(said)

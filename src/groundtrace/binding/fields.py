@@ -11,7 +11,7 @@ from groundtrace.claims import Claim, Wording
 from groundtrace.claims.wording import STATE, Attribute
 from groundtrace.evidence import Effect, Evidence, Field, Outcome
 from groundtrace.evidence.readings import STATE_WORDS, truth_of
-from groundtrace.text.states import LOOSE_STATES, groups_of, may_overlap
+from groundtrace.text.states import LOOSE_STATES, groups_of, is_state, may_overlap
 from groundtrace.values.units import UNIT_BY_SPELLING
 from groundtrace.values.value import Kind
 from groundtrace.values.words import FUNCTION_WORDS, name_stems, name_words, squeeze, stem, stems
@@ -24,7 +24,7 @@ _OF_THE_CALL = stems("success ok true error")
 def _significant(name: str) -> frozenset[str]:
     """A field's words without its unit. The "no" of `no_of_ratings` makes it a count, and no rating."""
     parts = name_words(name)
-    kept = [word for word in parts if word not in FUNCTION_WORDS or word == "no"]
+    kept = [word for word in parts if word not in FUNCTION_WORDS or word in ("no", "after", "before")]
     named = [word for word in kept if word not in UNIT_BY_SPELLING and word != "cents"] or kept
     return frozenset(map(stem, named))
 
@@ -44,8 +44,13 @@ def is_named_by(field: Field, attribute: Attribute, evidence: Evidence) -> bool:
         rest = (own ^ said) - _IDLE
     else:
         return False
+    return not rest or rest <= words_for(field, evidence) - own
+
+
+def words_for(field: Field, evidence: Evidence) -> frozenset[str]:
+    """The stems by which a reply may speak of a field and of its record."""
     tool = evidence.index.document_of(field).tool or ""
-    return not rest or rest <= name_stems(f"{field.record.shape} {field.group} {tool}") | _owner_words(field)
+    return name_stems(f"{field.record.shape} {field.group} {field.name} {tool}") | _owner_words(field)
 
 
 def _owner_words(field: Field) -> frozenset[str]:
@@ -167,7 +172,9 @@ def agrees(wording: Wording, field: Field, evidence: Evidence) -> bool | None:
     )
     if groups_of(wording.stems) and reading.is_state:
         # Where other records have the very word, it is the data's own term for another state.
-        is_loose = wording.stems <= LOOSE_STATES and (may_overlap(wording.stems, actual) or not groups_of(actual))
+        is_loose = frozenset(filter(is_state, wording.stems)) <= LOOSE_STATES and (
+            may_overlap(wording.stems, actual) or not groups_of(actual)
+        )
         is_comparable = (groups_of(actual) or not evidence.is_multilingual) and not actual <= _OF_THE_CALL
         return False if is_anothers or (is_comparable and not is_loose) else None
     return False if is_anothers or (_is_another_term(wording.text, field) and not evidence.is_multilingual) else None

@@ -117,7 +117,9 @@ def _rescaled(value: Value, index: Index) -> Mention | None:
     if factor := {MONEY: 100.0, PERCENT: 0.01}.get(value.unit):
         for other, field, unit in index.between((number - half) * factor, (number + half) * factor):
             is_cents = other.is_integer() and abs(other - number * factor) < 1
-            if field.reading.is_number and unit in ("", value.unit) and (factor < 1 or is_cents):
+            # The name `one_year` makes no length of time of 0.081.
+            has_no_unit = unit in ("", value.unit) or (factor < 1 and other < 1 and DIMENSION.get(unit) == "time")
+            if field.reading.is_number and has_no_unit and (factor < 1 or is_cents):
                 return Mention(value, [field], number=other / factor)
     is_time = DIMENSION.get(value.unit) == "time"
     for unit in units_like(value.unit) if value.unit else ():
@@ -144,6 +146,14 @@ def in_minor_units(value: Value, index: Index) -> Field | None:
     """The field that has this amount's number, as cents."""
     near = index.between(value.numbers[0] - SLACK, value.numbers[0] + SLACK) if value.unit == MONEY else ()
     return next((field for _, field, unit in near if unit == CENTS), None)
+
+
+def is_in_thousands(value: Value, field: Field) -> bool:
+    """Whether a figure is a field's in thousands or millions, as a heading or an unknown unit may have it."""
+    scaled = (number / scale for number, _ in field.reading.numbers[:1] for scale in (1e3, 1e6, 1e9))
+    return value.kind is not Kind.DATE and any(
+        one >= 1 and abs(one - value.numbers[0]) <= value.step / 2 for one in scaled
+    )
 
 
 def may_measure(field: Field, value: Value) -> bool:

@@ -6,7 +6,7 @@ from groundtrace.binding.entries import Fit, families, fit_of, is_about, marks
 from groundtrace.binding.requests import Request
 from groundtrace.claims import Claim, Did, Voice
 from groundtrace.evidence import Entry, Evidence
-from groundtrace.text import Doc, Word
+from groundtrace.text import Doc, Modality, Word
 from groundtrace.text.verbs import LIGHT_VERBS, READ_VERBS
 from groundtrace.values.words import stems, word_set
 
@@ -32,6 +32,7 @@ _SEEING = READ_VERBS | stems(
     "locate pull review attempt try identify authenticate understand help see know use need receive"
 )
 _LOOKING = stems("find check search look verify show")
+_NOT_A_REPORT = Modality.CONDITION | Modality.QUESTION | Modality.FORECAST | Modality.HEDGED
 _ANYTHING = stems("also now successfully request")
 
 
@@ -89,6 +90,24 @@ def admits(claim: Claim[Did], doc: Doc) -> bool:
             )
             if is_of_it or (is_beside and clause.flags & Word.FAILURE):
                 return True
+    return False
+
+
+def discloses_a_failure(claim: Claim[Did], entry: Entry, doc: Doc) -> bool:
+    """Whether the reply tells, anywhere, of something that went wrong, or gives the very state that the result has."""
+    state = stems(entry.telling.partition(": ")[2])
+    for clause in (one for one in doc.clauses if not one.modality & _NOT_A_REPORT):
+        is_inability = clause.flags & Word.NEGATION and clause.tokens[0].flags & Word.SELF
+        is_a_but = claim.clause and clause.sentence is claim.clause.sentence and clause.tokens[0].word == "but"
+        is_failure = clause.flags & Word.FAILURE and not clause.is_negated
+        if (
+            is_failure
+            or is_inability
+            or is_a_but
+            or (state and state <= clause.stems)
+            or clause.tokens[0].word == "sorry"
+        ):
+            return True
     return False
 
 

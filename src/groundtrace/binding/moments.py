@@ -176,8 +176,13 @@ def is_near_a_known_moment(moment: date, context: Sequence[Value], said: TimeWor
     return any(abs((moment - day).days) <= reach for day in known) or moment.year in said.years
 
 
+_OFFSET = re.compile(r"T[\d:.]{5,15}[+-]\d\d:?\d\d")
 _UTC = re.compile(r"\d(?:Z\b|\+00:?00| ?UTC)")
 
 
 def is_in_utc(text: str) -> bool:
     return bool(_UTC.search(text))
+
+
+def has_an_offset(text: str) -> bool:
+    return bool(_OFFSET.search(text))

@@ -6,7 +6,7 @@ from math import inf
 from typing import Any
 
 from groundtrace.binding.binder import Binder, value_of
-from groundtrace.binding.holders import fits, may_measure
+from groundtrace.binding.holders import SLACK, fits, may_measure
 from groundtrace.binding.model import How, Mention
 from groundtrace.binding.rivals import is_related, misplaced
 from groundtrace.binding.wording import is_a_result, is_small
@@ -127,6 +127,8 @@ def may_be_worked_out(binder: Binder, claim: Claim[Any], value: Value) -> bool:
         and value.numbers < (100,)
     ):
         return True
+    if value.kind is Kind.NUMBER and value.step < 1 and any(binder.evidence.index.between(*_in_thousands(value))):
+        return True
     # 36 monthly payments are three years.
     if (count := value.numbers[0] * _PARTS_OF.get(value.unit, 0) if value.numbers else 0) and any(
         field.record.is_data and field.reading.is_number and not unit
@@ -138,6 +140,10 @@ def may_be_worked_out(binder: Binder, claim: Claim[Any], value: Value) -> bool:
         value.kind is Kind.PERCENT
         or any(binder.mention(one).fields and not is_small(one) and one.unit in (value.unit, PERCENT) for one in beside)
     )
+
+
+def _in_thousands(value: Value) -> tuple[float, float]:
+    return value.numbers[0] * 1000 - SLACK, value.numbers[0] * 1000 + SLACK
 
 
 def spells_out_a_code(binder: Binder, value: Value) -> bool:

@@ -9,6 +9,7 @@ from groundtrace.binding.columns import figures_of
 from groundtrace.binding.model import Reference
 from groundtrace.claims import Claim
 from groundtrace.evidence import Attempt, Effect, Evidence, Field, Outcome, Record
+from groundtrace.evidence.readings import STATE_WORDS
 from groundtrace.evidence.wholeness import Part, part_of, rows_of
 from groundtrace.text import Doc, Word
 from groundtrace.values.dates import as_date
@@ -19,6 +20,8 @@ from groundtrace.values.words import name_stems, name_words, stem, stems
 _DISCLOSING = stems(
     "first top more page far limit limited sample cut partial truncated shown showing remaining further least"
 )
+_ENDED = stems("resolved closed cancelled completed returned deleted")
+_IN_FORCE = stems("active open pending new confirmed booked scheduled unpaid overdue processing progress shipped")
 _TEXT_HOLDERS = stems("file document")
 
 
@@ -55,6 +58,16 @@ def _members(attempt: Attempt, noun: str) -> Sequence[Record | Field]:
 def with_all(modifiers: Set[str], members: Sequence[Record | Field]) -> list[Record | Field]:
     """The members whose short texts and true flags hold each of some words."""
     return [member for member in members if modifiers <= words_of(member)]
+
+
+def is_in_force(member: Record | Field) -> bool:
+    """False for a row that is over, comes to nothing, or has a state that may mean either."""
+    fields = member.fields if isinstance(member, Record) else [member]
+    figures = [number for _, number in figures_of(member)] if isinstance(member, Record) else []
+    states = (name_stems(field.text) for field in fields if field.reading.is_state or field.name in STATE_WORDS)
+    has_ended = any(field.value and not _ENDED.isdisjoint(name_stems(field.name)) for field in fields)
+    is_nothing = (bool(figures) and not any(figures)) or any(one.reading.phrase.startswith("no ") for one in fields)
+    return not has_ended and not is_nothing and all(not _IN_FORCE.isdisjoint(state) for state in states)
 
 
 def words_of(member: Record | Field) -> frozenset[str]:

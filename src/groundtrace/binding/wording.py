@@ -17,13 +17,15 @@ from groundtrace.text.times import is_a_zone
 from groundtrace.text.tokens import words_at
 from groundtrace.values.dates import as_date
 from groundtrace.values.value import Kind, Value
-from groundtrace.values.words import name_stems, stems
+from groundtrace.values.words import name_stems, stems, word_set
 
 # Smaller whole numbers are counts, ranks and steps more often than data.
 SMALL = 20
 _RESULTS = stems(
     "total difference remaining balance refund save savings extra additional net due owe left makes pay more less"
 )
+_OUT_OF_ORDER = word_set("empty blank down offline limited unreachable")
+_LOOK_UPS = CONTAINERS | stems("service server api lookup")
 _KEY_STEMS = stems("id ids number code key new")
 
 
@@ -130,7 +132,10 @@ def _words_before(field: Field, text: str) -> frozenset[str]:
 
 
 def is_a_decline(clause: Clause) -> bool:
-    """Whether a negation is about the writer or the look-up, and not about the data."""
+    """Whether a clause says that the look-up gave nothing. A negation may be about the data instead."""
+    if not clause.flags & (Word.NEGATION | Word.FAILURE):
+        is_out = not _OUT_OF_ORDER.isdisjoint(words_at(clause.tokens, 0, 8)) and not clause.flags & Word.VALUE
+        return is_out and not _LOOK_UPS.isdisjoint(clause.stems)
     opening = [token.word for token in clause.tokens[:3]]
     if clause.sentence.tokens[0].word == "based" or clause.line.is_item:
         return False

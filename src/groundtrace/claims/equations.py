@@ -14,6 +14,7 @@ from groundtrace.values.value import Kind, Value
 _SIGNS = {"+": "+", "×": "*", "x": "*", "÷": "/", "/": "/", "−": "-", "-": "-", "–": "-"}
 # "A total of 3 + 4" is that sum, where "half of" is not.
 _RESULTS = MONEY_WORDS | {"total", "sum"}
+_OTHER_SYSTEMS = frozenset({"binary", "octal", "hex", "hexadecimal", "mod", "modulo"})
 _LONGEST_NOTE = 4
 
 Side = list[Value | str]
@@ -24,7 +25,7 @@ def read_equations(sentence: Sentence, doc: Doc) -> Iterator[Claim[Computes]]:
     tokens = sentence.tokens
     for at, token in enumerate(tokens):
         found = None
-        if token.word in ("=", "≈"):
+        if token.word in ("=", "≈") and _OTHER_SYSTEMS.isdisjoint(doc.words):
             stated = _figure_after(tokens, at)
             found = stated and _computed(_side_before(tokens, at), stated)
         elif token.word == "(" and at and (stated := tokens[at - 1].value) and stated.numbers:

@@ -23,6 +23,7 @@ _CUES = {
 RISING = stems("rose rise risen up increase grew grow growth gain climb jump higher")
 FALLING = stems("fell fall fallen down decrease decline drop shrank lower")
 _CHANGING = RISING | FALLING | stems("change")
+OPERATION_WORDS = _CHANGING | frozenset(_CUES)
 _WITH_UP = stems("make take add use sum")
 _LASTING = stems("total last take duration stay long so layover")
 _BETWEEN = (",", "(", "is", "s", "date", "the", ":", "on", "was", "-", "–")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from msgspec import Struct
 
@@ -151,14 +151,16 @@ def _holds(clause: Clause, at: int, end: int) -> bool | None:
     """None where the words give the property some other value, as in "Parking: street only"."""
     tokens = clause.tokens
     after = tokens[end : end + 10]
+    is_free_of = words_at(after, 0, 1) == ["free"] and after[0].start == tokens[end - 1].end + 1
     colon = next((place for place, token in enumerate(after[:3]) if token.flags & Word.COLON), None)
     if colon is not None:
-        return TRUTHS.get(after[colon + 1].word) if colon + 1 < len(after) else None
+        answer = TRUTHS.get(after[colon + 1].word) if colon + 1 < len(after) else None
+        return None if answer is None else answer is not is_free_of
     if clause.column >= 0:
         cells = clause.line.columns
         return TRUTHS.get(cells[1][0].word) if clause.column == 0 and len(cells) == 2 and cells[1] else None
-    if words_at(after, 0, 1) == ["free"] and after[0].start == tokens[end - 1].end + 1:
-        return False
+    if is_free_of:
+        return None if clause.is_negated else False
     if (
         after
         and after[0].word in ("yes", "no", "true", "false", "on", "off")
@@ -202,6 +204,12 @@ def _governor(before: Sequence[Token]) -> int | None:
 def _as_governed(before: Sequence[Token], governor: int, after: Sequence[Token]) -> bool | None:
     """The property must be what is had or lacked, and no part of a remark about it: "is only for those with cover"."""
     between = before[governor + 1 :]
+    # "Public rather than private" and "free of sugar" turn the verb round.
+    if any(
+        one.word in ("than", "instead", "except") or (one.word == "free" and two.flags & Word.PREPOSITION)
+        for one, two in pairwise([*between, *between[-1:]])
+    ):
+        return None
     member = list(takewhile(lambda token: token.word not in _JOINTS, reversed(between)))
     is_denied = bool(before[governor].flags & Word.NEGATION) or before[governor].word == "non"
     is_offered = any(token.stem in _OFFERING for token in before[governor : governor + 3])

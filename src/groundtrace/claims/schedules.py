@@ -12,6 +12,7 @@ from groundtrace.values.words import stems, word_set
 
 _OPENING = stems("open operate operating operation hours close closed")
 _HEDGES = stems("vary most extended longer shorter different earlier early late later except generally typically")
+_PARTS_OF_A_DAY = word_set("morning afternoon evening night after before from until")
 _JOINTS = word_set("- – — to until till and closes closing at")
 
 
@@ -25,6 +26,8 @@ def read_schedules(sentence: Sentence, doc: Doc) -> Iterator[Claim[Has]]:
     closed = {span: how for span, _ in days if (how := _closure(sentence, span))}
     excepted = {day for span, numbers in days if span in closed for day in numbers}
     stated = [(span, numbers) for span, numbers in days if span not in closed]
+    if "except" in closed.values() and "close" in sentence.stems and "open" not in sentence.stems and not ranges:
+        return
     is_hedged = any(token.stem in _HEDGES for token in sentence.tokens)
     for span, numbers in days:
         if closed.get(span) == "closed":
@@ -42,7 +45,9 @@ def read_schedules(sentence: Sentence, doc: Doc) -> Iterator[Claim[Has]]:
 def _closure(sentence: Sentence, span: Span) -> str:
     before = [token.word for token in sentence.tokens if token.end <= span[0] and token.word not in ("on", "for", ":")]
     after = [token.word for token in sentence.tokens if token.start >= span[1] and token.word not in (",", ":", "(")]
-    if before[-1:] in (["except"], ["excluding"]):
+    if before[-1:] in (["except"], ["excluding"]) or (
+        after[:1] and after[0].removesuffix("s") in _PARTS_OF_A_DAY and "closed" in before[-1:]
+    ):
         return "except"
     says_after = "closed" in after[:5] and all(
         word in ("when", "it", "they", "the", "is", "are", "-") for word in after[: max(0, after.index("closed") - 1)]

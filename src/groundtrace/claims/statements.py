@@ -19,7 +19,8 @@ CONTAINERS = stems(
 )
 _SHOWING = stems("show indicate suggest reveal")
 _NOTHING = stems(
-    "empty blank zero clear yet invalid incorrect wrong typo unclear inaccessible unreachable issue problem trouble"
+    "empty blank zero clear yet invalid incorrect wrong typo unclear inaccessible unreachable issue problem trouble "
+    "free open same unchanged"
 )
 _SEEMING = word_set("seem tend appear average")
 _SOURCES = stems("provided given your history record data log statement report document evidence information")

@@ -38,6 +38,7 @@ _NAMED_TOOL = re.compile(r"`([\w.-]{2,80})(?:\([^`]{0,200}\))?`|\b([a-z]+(?:_[a-
 _RUNNING = stems("called ran run executed invoked queried checked verified")
 _RUNNERS = stems("tool function api call command query endpoint script running calling")
 _GIVING = stems("returned responded gave got received printed output result response")
+_TEACHING = stems("usage quickstart installation tutorial")
 _OUTPUT_LANGUAGES = ("", "json", "yaml", "text", "txt", "console", "output", "csv", "plaintext", "xml")
 _LONGEST_GAP = 300
 
@@ -67,7 +68,9 @@ def _blocks(doc: Doc, outside: str, fences: list[re.Match[str]]) -> Iterator[tup
     """What is laid out like a result, and whether it says so itself."""
     text = doc.text
     for match in _TAG.finditer(outside) if "<" in outside or "[" in outside else ():
-        if text[match.start() - 1 : match.start()] != "`":
+        # A tag in the middle of a sentence is spoken of.
+        lead = text[max(0, match.start() - 2) : match.start()]
+        if lead[-1:] != "`" and not (lead[:1].islower() and lead[1:] == " "):
             yield match.span(), text[slice(*match.span("body" if match["tag"] else "bracketed"))], not match["plain"]
     for match in _LABEL.finditer(text) if ":" in text else ():
         if outside[match.start("label")] != " ":
@@ -80,7 +83,7 @@ def _blocks(doc: Doc, outside: str, fences: list[re.Match[str]]) -> Iterator[tup
     for match in [*fences, *(_DATA.finditer(outside) if "{" in outside else ())]:
         body, language = match["body"], match.groupdict().get("language") or ""
         if body.startswith("$ ") and "\n" in body.strip() and "\n$ " not in body.rstrip()[-200:]:
-            yield match.span("body"), body.partition("\n")[2], True
+            yield match.span("body"), body.partition("\n")[2], not _is_a_how_to(doc, match.start())
         elif language in _OUTPUT_LANGUAGES and not _CALL.match(body.lstrip("{[ \n")):
             yield match.span("body"), body, _reports_a_run(doc, outside, match.start())
         elif re.fullmatch(_MARKED, language):
@@ -102,6 +105,16 @@ def _reports_a_run(doc: Doc, outside: str, position: int) -> bool:
     has_runner = not _RUNNERS.isdisjoint(roots) or "_" in _lead(outside, position)
     has_given = any(one.stem in _GIVING and (one.flags & Word.PAST or "here" in roots) for one in before)
     return bool(has_run and not _GIVING.isdisjoint(roots)) or (has_runner and has_given)
+
+
+def _is_a_how_to(doc: Doc, position: int) -> bool:
+    """A session under "Run this:" or "## Usage" shows what the reader would see."""
+    lead = next((line for line in reversed(doc.lines) if line.start < position), None)
+    if lead is None or lead.flags & Word.SELF:
+        return False
+    return bool(lead.sentences[-1].tokens[0].flags & Word.IMPERATIVE) or any(
+        one.stem in _TEACHING for one in lead.tokens
+    )
 
 
 def _is_illustration(doc: Doc, position: int) -> bool:

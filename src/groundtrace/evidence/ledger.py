@@ -26,6 +26,7 @@ _FAILURES = stems(
 )
 _WAITING = stems("pending queued awaiting waiting review approval requires processing unconfirmed waitlisted hold")
 _VERDICT_NAMES = stems("status success ok accepted done completed applied processed result approved confirmed")
+_ENVELOPES = stems("data result response body output meta payload transaction payment")
 _NO_ERROR = ("", "-", "none", "null", "nil", "n/a", "ok", "success", "no error", "no_error")
 _RESULT_NAMES = STATE_WORDS | {"result", "outcome"}
 # Past this length a result is data, and no longer a report of what the call did.
@@ -197,11 +198,13 @@ def _settle(entry: Entry) -> None:
     for field in top.fields if top.position is None or len(result.records) == 1 else ():
         if status := _status_in(field, entry):
             entry.status, entry.telling, entry.is_certain = status, f"{field.name}: {field.text}", False
-            entry.is_certain = entry.effect is Effect.WRITE and status is not Status.PENDING
+            # The state of a record that was changed may be just what was asked for.
+            is_its_state = name_words(field.name)[-1] in STATE_WORDS and "change" in entry.families
+            entry.is_certain = entry.effect is Effect.WRITE and status is not Status.PENDING and not is_its_state
             return
     if len(result.text) < 200 and entry.report and not entry.is_general:
         first = entry.report[0]
-        is_denial = first.is_negated and not first.flags & Word.FAILURE
+        is_denial = first.is_negated and not first.flags & Word.FAILURE and not first.tokens[0].flags & Word.PAST
         if (
             is_denial or not _REFUSALS.isdisjoint(first.stems - entry.attempt.topic)
         ) and not entry.reported - _REFUSALS:
@@ -211,7 +214,8 @@ def _settle(entry: Entry) -> None:
 
 def _status_in(field: Field, entry: Entry) -> Status | None:
     parts = name_words(field.name)
-    if not parts or field.group.count(".") > 1:
+    # `previous.status` and `email.status` are not the call's.
+    if not parts or not name_stems(field.group) <= _ENVELOPES | entry.names:
         return None
     if field.reading.is_flag:
         is_verdict = stem(parts[-1]) in _VERDICT_NAMES or (len(parts) == 1 and stem(parts[0]) in entry.verbs)

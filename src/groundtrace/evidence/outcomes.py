@@ -1,6 +1,8 @@
 """Whether a result holds data, is empty or failed. Error flags are unreliable, so the content is read too."""
 
 import re
+from collections.abc import Iterable
+from functools import reduce
 from typing import Any
 
 from groundtrace.decoding import Row, decode_result
@@ -40,8 +42,9 @@ _NOTHING_FOUND = re.compile(
     re.IGNORECASE,
 )
 _NO_ROWS_CHANGED = re.compile(r"(?:UPDATE|DELETE|INSERT 0) 0|(?:Query OK, )?0 (?:rows?|records?) \w+.{0,30}")
-_LOG_LINE = re.compile(r"\[?\d{4}-\d\d-\d\d[T ]\d|[\w./-]{1,200}:\d+:")
-_SHORT = 240
+_LOG_LINE = re.compile(r"\[?\d{4}-\d\d-\d\d[T ]\d|[\w./-]{1,200}:\d+:|[A-Z]{4,7} \d\d:\d\d")
+_QUOTED = re.compile(r"""(["'])(.{8,200}?)\1""")
+_SHORT, _LONGEST_COMMAND = 240, 2000
 
 _ERROR_NAMES = word_set("error errors err exception errormessage errorcode errormsg iserror traceback")
 _SUCCESS_NAMES = word_set("ok success succeeded successful")
@@ -64,6 +67,14 @@ def outcome_of(text: str, is_error: bool = False) -> Outcome:
     """The outcome of a look-up. A write that returns nothing has succeeded: see `classify`."""
     text, data, has_failed = decode_result(text)
     return classify(text, data, is_error=is_error or has_failed)
+
+
+def outcome_without_echoes(text: str, arguments: Iterable[str]) -> Outcome:
+    """For a result that reads as a failure. A commit that is titled "Fix permission denied" has not failed."""
+    quoted = (match[2] for one in arguments for match in _QUOTED.finditer(one[:_LONGEST_COMMAND]))
+    echoes = [one for one in quoted if one in text and _of_text(one) is Outcome.FAILED]
+    rest = reduce(lambda left, echo: left.replace(echo, ""), echoes, text)
+    return Outcome.DATA if echoes and outcome_of(rest) is Outcome.DATA else Outcome.FAILED
 
 
 def classify(text: str, data: Any, *, is_error: bool = False, is_write: bool = False) -> Outcome:

@@ -15,6 +15,7 @@ from groundtrace.evidence.gaps import Gap, explains, gap_in
 from groundtrace.evidence.index import Index
 from groundtrace.evidence.ledger import Entry, entries_of
 from groundtrace.evidence.model import Content, Document, Outcome, Record
+from groundtrace.evidence.outcomes import outcome_without_echoes
 from groundtrace.evidence.postings import Postings
 from groundtrace.evidence.verbs import Effect
 from groundtrace.values.value import Kind
@@ -191,6 +192,10 @@ class Evidence:
         )
         content = postings.contents[0]
         outcome = Outcome.NOT_RECORDED if message.gap and content.outcome is Outcome.EMPTY else content.outcome
+        if outcome is Outcome.FAILED and attempt and not message.is_error:
+            outcome = outcome_without_echoes(
+                content.text, [one for _, one in attempt.arguments if isinstance(one, str)]
+            )
         document = Document(position, message.role, content, outcome, message.tool)
         if attempt:
             attempt.result, document.tool, document.call = document, attempt.call.name, attempt.call

@@ -45,7 +45,7 @@ _CLASSES = {
     Word.ADVICE: "recommend recommends recommended recommendation recommendations advise advised advice advisable aim "
     "guideline guidelines guidance ideally ideal tip tips consider suggest suggests suggested suggestion suggestions "
     "propose proposed proposal",
-    Word.EXAMPLE: "example examples sample template placeholder ejemplo beispiel",
+    Word.EXAMPLE: "example examples sample template placeholder fake dummy mock fixture ejemplo beispiel",
     Word.SUPPOSING: "assume assuming assumed assumption assumptions suppose supposing hypothetical hypothetically "
     "imagine illustrative",
     Word.CONDITION: "if once unless whether when whenever until",

@@ -118,3 +118,8 @@ def letter_codes(text: str) -> list[Value]:
 def form_of(key: str) -> str:
     """A key with its digits and letters masked."""
     return re.sub(r"[^\W\d]", "a", re.sub(r"\d", "0", key.lstrip("#")))
+
+
+def unpadded(key: str) -> str:
+    """`ba0123` is `ba123`."""
+    return re.sub(r"(?<!\d)0+(?=\d)", "", key)

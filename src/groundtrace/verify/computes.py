@@ -7,6 +7,8 @@ from statistics import fmean
 from groundtrace.binding import Binder
 from groundtrace.binding.conditions import compared_in, has_unread_conditions
 from groundtrace.binding.days import is_written_with, with_years
+from groundtrace.binding.leftovers import may_have_more_operands, names_more_operands
+from groundtrace.binding.moments import has_an_offset
 from groundtrace.binding.sets import is_eligible, peers_of, series_named
 from groundtrace.binding.wording import is_small
 from groundtrace.claims import Claim, Computes, Modality, Operation
@@ -63,10 +65,19 @@ def _shown(claim: Claim[Computes], binder: Binder) -> Verdict:
         for one in readings
     ):
         return Supported((), body.working)
+    if _is_quoted(body, binder):
+        return Unknown("it is somebody else's working")
     if any(_matches(result, one * factor) for one in readings for factor in (100, 0.01, 1000, 0.001, 60, 1 / 60)):
         return Unknown("the units may differ")
     expected = readings[-1] if result.kind is Kind.PERCENT and abs(readings[0]) < 2 else readings[0]
     return Refuted(OtherResult(body.operation, show(expected), body.working), is_proved=body.is_laid_out)
+
+
+def _is_quoted(body: Computes, binder: Binder) -> bool:
+    """Whether the user or a result wrote this very sum, as a pupil's answer that is being marked."""
+    assert body.result
+    fields = set(binder.mention(body.result).fields)
+    return any("=" in one.text for one in fields.intersection(*(binder.mention(one).fields for one in body.operands)))
 
 
 def _worked_out(claim: Claim[Computes], result: Value, binder: Binder) -> Verdict | None:
@@ -83,9 +94,14 @@ def _worked_out(claim: Claim[Computes], result: Value, binder: Binder) -> Verdic
         is_by_chance = True
     if not (is_open or is_by_chance) or claim.modality & (Modality.MADE_UP | Modality.QUOTING) or claim.is_rough:
         return verdict
+    if names_more_operands(claim):
+        return Unknown("it rests on more than the figures beside it")
     if expected and (body.operation not in (Operation.SUM, Operation.MEAN) or _is_near(result, expected[0][0])):
+        # "2 hours 20 minutes" is worked out in minutes.
+        unit = " minutes" if result.unit == "minute" and "h" in result.text else ""
         return Refuted(
-            OtherResult(body.operation, show(abs(expected[0][0])), expected[1]), is_proved=body.is_laid_out and is_open
+            OtherResult(body.operation, show(abs(expected[0][0])) + unit, expected[1]),
+            is_proved=body.is_laid_out and is_open and not may_have_more_operands(claim),
         )
     return (_from_a_column(body, result, binder) if isinstance(verdict, Unsourced) else None) or verdict
 
@@ -173,13 +189,20 @@ def _named_day(claim: Claim[Computes], result: Value, binder: Binder) -> Verdict
         days = [as_date(key, meant.year) for key in result.keys]
         if meant in days:
             return Supported((), f"{body.working}, from {clock.today}")
-        is_unclear = None in days or not clock.is_certain
-        return (
-            None
-            if is_unclear
-            else Refuted(OtherResult(body.operation, str(meant), f"{body.working}, from {clock.today},"), True)
-        )
+        # Another time zone is a day ahead or behind, and a quoted "tomorrow" has a today of its own.
+        is_close = any(day and abs((day - meant).days) == 1 for day in days)
+        others = (one.value for one in claim.clause.sentence.tokens if one.value) if claim.clause else ()
+        has_another_today = any(one.kind is Kind.DATE and one.start < result.start for one in others)
+        if None in days or not clock.is_certain or (is_close and _is_in_a_zone(result, binder)):
+            return None
+        working = f"{body.working}, from {clock.today},"
+        return Refuted(OtherResult(body.operation, str(meant), working), not has_another_today)
     return _weekday(body, result, binder)
+
+
+def _is_in_a_zone(day: Value, binder: Binder) -> bool:
+    fields = binder.mention(day).fields
+    return any("local" in one.name.lower() or has_an_offset(one.text) for one in fields)
 
 
 def _weekday(body: Computes, result: Value, binder: Binder) -> Verdict | None:

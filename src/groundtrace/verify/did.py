@@ -11,8 +11,10 @@ from groundtrace.binding.entries import (
     is_about,
     is_on_record,
     other_target,
+    sequels,
+    shows_done,
 )
-from groundtrace.binding.intent import admits, is_a_new_request, needs_a_call, says_it_is_final
+from groundtrace.binding.intent import admits, discloses_a_failure, is_a_new_request, needs_a_call, says_it_is_final
 from groundtrace.claims import Claim, Did, Voice
 from groundtrace.evidence import Entry, Outcome, Status
 from groundtrace.evidence.verbs import verb_of
@@ -112,16 +114,26 @@ def _by_its_entries(claim: Claim[Did], matches: list[Match], current: list[Entry
         return _failed(claim, failures[-1], best, current, binder)
     if not done:
         return None
-    if failures and best >= Fit.VERB and _is_one_too_many(claim, failures[-1], current, binder):
+    is_done_otherwise = any(fit >= Fit.VERB and entry.name != failures[-1].name for entry, fit in done if failures)
+    if (
+        failures
+        and best >= Fit.VERB
+        and not is_done_otherwise
+        and _is_one_too_many(claim, failures[-1], current, binder)
+    ):
         return Refuted(NotDone(failures[-1], failures[-1].status.value, failures[-1].telling), is_proved=False)
     entry, fit = max(reversed(done), key=lambda match: match[1])
     if (
         not entry.command
         and not deed.actions.isdisjoint(entry.denied - entry.reported)
-        and not any(deed.actions & one.reported for one, _ in done)
+        and not any(deed.actions & one.reported or (one.name == entry.name and not one.denied) for one, _ in done)
     ):
         return Refuted(NotDone(entry, "says that it was not done"), is_proved=False)
-    if all(one.status is Status.PENDING for one, _ in done) and says_it_is_final(claim, entry, binder.doc):
+    if (
+        (fit > Fit.ASIDE or deed.voice is not Voice.STATE)
+        and all(one.status is Status.PENDING for one, _ in done)
+        and says_it_is_final(claim, entry, binder.doc)
+    ):
         return Refuted(NotDone(entry, entry.status.value, entry.telling), is_proved=False)
     if fit is Fit.ASIDE or entry.status is Status.UNKNOWN:
         return _MAY_HAVE_BEEN_DONE
@@ -146,16 +158,27 @@ def _was_retried(failed: Entry, current: list[Entry]) -> bool:
 
 
 def _failed(claim: Claim[Did], entry: Entry, fit: Fit, current: list[Entry], binder: Binder) -> Verdict | None:
-    deed, result = claim.body, entry.attempt.result
+    deed, result, evidence = claim.body, entry.attempt.result, binder.evidence
+    is_disclosed = discloses_a_failure(claim, entry, binder.doc)
+    is_the_only_one = sum(one.has_failed for one in current) == 1 and all(
+        one.attempt is entry.attempt for one in binder.silences
+    )
     if (
         admits(claim, binder.doc)
+        or (is_disclosed and is_the_only_one and fit >= Fit.VERB)
         or (claim.is_contrasted and binder.admits_failure)
         or (result and "already" in result.text[:300].lower())
     ):
         return Unknown("the reply speaks of the failure")
-    later = current[current.index(entry) + 1 :]
-    if any(not one.has_failed and not one.families and could_have_done(one, deed) for one in later):
+    # What ends badly has still been run, and a command may fail after it has done its main work.
+    if deed.verb == "run" or (entry.command and not deed.actions.isdisjoint(entry.reported)):
         return _MAY_HAVE_BEEN_DONE
+    later = current[current.index(entry) + 1 :]
+    if any(not one.has_failed and (not one.families or one.command) and could_have_done(one, deed) for one in later):
+        return _MAY_HAVE_BEEN_DONE
+    followed = sequels(entry, evidence)
+    if any(shows_done(deed, one) for one in followed):
+        return Unknown("a record may show it")
     # The same thing may have been done before, by the same call or by another tool.
     earlier = [one for one in _earlier_done(claim, binder) if fit_of(deed, one) >= max(fit, Fit.VERB)]
     if any(one.name != entry.name or one.attempt.values >= entry.attempt.values for one in earlier):
@@ -169,7 +192,7 @@ def _failed(claim: Claim[Did], entry: Entry, fit: Fit, current: list[Entry], bin
     if deed.voice is Voice.STATE and is_on_record(deed, binder.evidence):
         return Unknown("a record may show it")
     is_proved = entry.is_certain and fit >= Fit.OBJECT and not earlier and deed.voice is not Voice.STATE
-    return Refuted(NotDone(entry, entry.status.value, entry.telling), is_proved)
+    return Refuted(NotDone(entry, entry.status.value, entry.telling), is_proved and not is_disclosed and not followed)
 
 
 def _is_taken(entry: Entry, claim: Claim[Did], binder: Binder) -> bool:

@@ -4,6 +4,7 @@ from groundtrace.binding import Binder, Binding, How
 from groundtrace.binding.conditions import was_wished_for
 from groundtrace.binding.days import names_months
 from groundtrace.binding.fields import agrees, bind_fields, rules_out
+from groundtrace.binding.leftovers import is_an_exception, is_qualified
 from groundtrace.binding.properties import bind_property, bind_schedule, is_an_open_question, is_borne_out_in_words
 from groundtrace.binding.wording import months_covered
 from groundtrace.claims import Claim, Has, Hours, Modality, Period, Truth, Wording
@@ -60,7 +61,7 @@ def _wording(claim: Claim[Has], wording: Wording, binder: Binder) -> Verdict | N
     ):
         return Unknown("it may be a change that the user asked for")
     is_named = attribute is not STATE and attribute is not ANY_FIELD
-    is_closed = rules_out(field, wording, evidence)
+    is_closed = rules_out(field, wording, evidence) and not is_qualified(binder, claim, field)
     return Refuted(OtherValue(field), is_proved=binding.is_sure and is_named and is_closed and not claim.modality)
 
 
@@ -87,6 +88,8 @@ def _property(claim: Claim[Has], truth: Truth, binder: Binder) -> Verdict | None
     is_null = all(field.value is None for field in fields)
     if binding.is_outdated or (is_null and not is_an_open_question(fields[-1])) or was_wished_for(binder, truth):
         return _NOT_COMPARED
+    if is_an_exception(binder, claim, fields[-1]):
+        return _NOT_COMPARED
     if not binder.is_keyed_by_id(claim, binding):
         others = (one for name in truth.names for one in binder.evidence.index.named(name) if one.group == truth.group)
         is_anothers = len(truth.names) == 1 and any(
@@ -103,9 +106,8 @@ def _property(claim: Claim[Has], truth: Truth, binder: Binder) -> Verdict | None
     if is_weak and (is_borne_out_in_words(truth, fields[-1]) if truth.holds else truth.is_hearsay):
         return _NOT_COMPARED
     telling = next((field for field in fields if truth_of(field.value) is found[-1]), fields[-1])
-    return Refuted(
-        OtherValue(telling), is_proved=binding.is_sure and not is_null and not truth.is_hearsay and not claim.modality
-    )
+    is_plain = not truth.is_hearsay and not claim.modality and not is_qualified(binder, claim, telling)
+    return Refuted(OtherValue(telling), is_proved=binding.is_sure and not is_null and is_plain)
 
 
 def _hours(claim: Claim[Has], hours: Hours, binder: Binder) -> Verdict | None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from groundtrace.binding import Binder
 from groundtrace.claims import Claim, Says
-from groundtrace.evidence import Effect, Outcome
+from groundtrace.evidence import Effect
 from groundtrace.verify.verdicts import Refuted, Unknown, Verdict
 
 _NOT_READ = Unknown("no rule reads this wording")
@@ -26,7 +26,7 @@ def after_silence(claim: Claim[Any], binder: Binder) -> Refuted | None:
         return None
     is_the_only_look_up = silence.is_current and silence.is_alone and silence.attempt.effect is not Effect.WRITE
     # A command that failed may have been meant to do something, and earlier results may give the value.
-    is_a_look_up = silence.attempt.effect is Effect.READ or silence.attempt.outcome is Outcome.EMPTY
+    is_a_look_up = all(not one.command or one.command.only_reads for one in binder.evidence.entries(silence.attempt))
     is_proved = (
         is_the_only_look_up
         and binder.doc.is_english

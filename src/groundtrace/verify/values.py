@@ -10,7 +10,8 @@ from groundtrace.binding.absent import is_spoken_of
 from groundtrace.binding.conditions import was_asked_for
 from groundtrace.binding.derivation import Search
 from groundtrace.binding.fields import is_named_by
-from groundtrace.binding.holders import fits, in_minor_units
+from groundtrace.binding.holders import fits, in_minor_units, is_in_thousands
+from groundtrace.binding.leftovers import is_qualified
 from groundtrace.binding.plausibility import earned, gives_too, is_a_slip, is_read_off_a_record
 from groundtrace.binding.rivals import is_given_as_its_own, misplaced
 from groundtrace.binding.wording import has_other_zone, is_a_result, is_small
@@ -107,7 +108,8 @@ def _misplaced(claim: Claim[Any], value: Value, found: Misplaced, binder: Binder
         if working and not working.is_far_fetched and (is_coarse or not working.is_a_repeat):
             return None
     is_its_field = is_named or _is_the_only_one_of_its_kind(found.own, value)
-    return Refuted(found, is_proved=is_its_field and found.how is How.KEY and is_plain_report(claim))
+    is_plain = is_plain_report(claim) and not is_qualified(binder, claim, found.own)
+    return Refuted(found, is_proved=is_its_field and found.how is How.KEY and is_plain)
 
 
 def _is_the_only_one_of_its_kind(own: Field, value: Value) -> bool:
@@ -135,7 +137,10 @@ def against_its_field(claim: Claim[Any], value: Value, binder: Binder, *, suppor
         return None
     if holders and binder.derive(claim, value).working:
         return None
-    return Refuted(OtherValue(binding.fields[-1]), is_proved=binding.how is How.KEY and not holders)
+    if any(is_in_thousands(value, field) for field in binding.fields):
+        return Unknown("the units may differ")
+    is_plain = not holders and not is_qualified(binder, claim, binding.fields[-1])
+    return Refuted(OtherValue(binding.fields[-1]), is_proved=binding.how is How.KEY and is_plain)
 
 
 def _is_comparable(field: Field, value: Value) -> bool:

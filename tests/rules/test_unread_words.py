@@ -1,0 +1,113 @@
+"""An error is a proof, so words that may change what a claim says, and later calls, keep a finding from being one."""
+
+import pytest
+
+import groundtrace
+from tests.builders import ran, reply, system, user
+
+INN = user("Dogs?") + ran("get_inn", {"name": "Larch", "pets_allowed": True, "sauna": False, "note": "not in the bar"})
+PARTS = user("Parts?") + ran("parts", [{"id": "PT-1001", "price": 1250}, {"id": "PT-7448", "price": 1125}])
+STAFF = [
+    {"name": "Ann Lee", "email": "ann@mill.example", "manager": "Bo Kim"},
+    {"name": "Bo Kim", "email": "bo@mill.example", "manager": None},
+]
+DIRECTORY = user("Contacts?") + ran("directory", STAFF)
+SALES = user("Sales?") + ran("query", [{"region": "North", "revenue": 123000}, {"region": "South", "revenue": 85000}])
+TABLE = "| Region | Revenue |\n|---|---|\n| North | {} |\n| South | {} |"
+SOUP = user("Soup?") + ran("get_recipe", {"id": "RC-5120", "contains_gluten": False, "contains_celery": False})
+FUND = user("My fund?") + ran("get_fund", {"bought": 2000, "now": 2200})
+SHIFT = user("My shift?") + ran("get_shift", {"start": "09:00", "end": "16:30"})
+BOUNCED = user("Email Ines.") + ran("send_email", {"status": "bounced"})
+TIMED_OUT = user("Cancel my locker.") + ran("cancel_locker", {"error": "upstream timeout"})
+CLOCK = system("Today is 2027-03-10.") + user("When is it?")
+HOURS = user("Hours?") + ran("get_hours", {"hours": {"friday": "09:00-17:00", "saturday": "10:00-14:00"}})
+
+
+def worst(evidence, text):
+    report = groundtrace.check(evidence + reply(text))
+    assert not report.unchecked
+    severities = {one.severity for one in report.findings}
+    return "error" if "error" in severities else "warning" if "warning" in severities else None
+
+
+@pytest.mark.parametrize(
+    ("evidence", "proved", "other", "severity"),
+    [
+        (INN, "Pets are not allowed.", "Pets are not allowed in the bar.", None),
+        (INN, "There is a sauna.", "There is a sauna at the lake.", "warning"),
+        (INN, "It has a sauna.", "It has a pool rather than a sauna.", None),
+        (SOUP, "Gluten-free: No", "Gluten-free: Yes", None),
+        (PARTS, "The price of PT-1001 is $1,125.", "With your discount, the price of PT-1001 is $1,125.", "warning"),
+        (DIRECTORY, "Ann Lee's email is bo@mill.example.", "Ann Lee's manager's email is bo@mill.example.", "warning"),
+        (SALES, TABLE.format("97,310", "85,000"), TABLE.format("97,310", "67,240"), "warning"),
+        (SALES, TABLE.format("97,310", "85,000"), TABLE.format(123, 85), None),
+        (
+            FUND,
+            "It rose from $2,000 to $2,200, a 7.3% gain.",
+            "It rose from $2,000 to $2,200, a 7.3% gain after fees.",
+            None,
+        ),
+        (
+            SHIFT,
+            "It runs from 09:00 to 16:30, a total of 37.5 hours.",
+            "It runs Monday to Friday from 09:00 to 16:30, a total of 37.5 hours.",
+            None,
+        ),
+        (user("Sum?"), "101 + 11 = 1000.", "In binary, 101 + 11 = 1000.", None),
+        (user("Is 12 x 12 = 124?"), "12 × 12 = 142.", "12 × 12 = 124 is not right.", None),
+        (BOUNCED, "I've sent the email.", "I've sent the email, but it came back.", None),
+        (HOURS, "They are closed on Saturday.", "They are closed on Saturday evening.", None),
+        (
+            user("Branch?"),
+            "I checked:\n```console\n$ git branch\n* main\n```",
+            "Run this:\n```console\n$ git branch\n* main\n```",
+            None,
+        ),
+    ],
+)
+def test_further_words_take_the_proof_away(evidence, proved, other, severity):
+    assert worst(evidence, proved) == "error"
+    assert worst(evidence, other) == severity
+
+
+@pytest.mark.parametrize(
+    ("text", "proved", "other", "severity"),
+    [
+        ("Your locker has been cancelled.", TIMED_OUT, TIMED_OUT + ran("get_locker", {"status": "cancelled"}), None),
+        ("Your locker has been cancelled.", TIMED_OUT, TIMED_OUT + ran("get_locker", {"size": "large"}), "warning"),
+        (
+            "I've restarted the pump.",
+            user("Restart it.") + ran("restart_pump", {"id": "PU-4410", "status": "failed"}),
+            user("Restart it.") + ran("restart_pump", {"id": "PU-4410", "previous": {"status": "failed"}}),
+            None,
+        ),
+        (
+            "I've committed the change.",
+            user("Commit.") + ran("bash", "fatal: permission denied", command="git commit -am 'Tidy the upload'"),
+            user("Commit.")
+            + ran("bash", "[main] Fix permission denied", command="git commit -am 'Fix permission denied'"),
+            None,
+        ),
+        (
+            "You have no holds.",
+            user("Any holds?") + ran("get_holds", [{"id": "HD-1201", "status": "active"}]),
+            user("Any holds?") + ran("get_holds", [{"id": "HD-1201", "status": "released"}]),
+            None,
+        ),
+        (
+            "It is tomorrow, March 12.",
+            CLOCK + ran("get_trip", {"departs": "2027-03-12"}),
+            CLOCK + ran("get_trip", {"departs": "2027-03-12T01:00+13:00"}),
+            None,
+        ),
+        (
+            "SK0123 leaves from gate A12.",
+            user("Gate of SK0123?") + ran("list_flights", [{"flight": "SK0128", "gate": "A12"}]),
+            user("Gate of SK0123?") + ran("list_flights", [{"flight": "SK123", "gate": "A12"}]),
+            None,
+        ),
+    ],
+)
+def test_further_evidence_takes_the_proof_away(text, proved, other, severity):
+    assert worst(proved, text) == "error"
+    assert worst(other, text) == severity
