@@ -20,6 +20,11 @@ SHIFT = user("My shift?") + ran("get_shift", {"start": "09:00", "end": "16:30"})
 BOUNCED = user("Email Ines.") + ran("send_email", {"status": "bounced"})
 TIMED_OUT = user("Cancel my locker.") + ran("cancel_locker", {"error": "upstream timeout"})
 CLOCK = system("Today is 2027-03-10.") + user("When is it?")
+TRIP = CLOCK + ran("get_trip", {"departs": "2027-03-18"})
+FARE = user("My fare?") + ran("get_fare", {"id": "FR-2140", "refundable": False})
+TESTS = user("Test it.") + ran("bash", "FAILED test_login\n1 failed, 41 passed", command="pytest")
+EXPIRED = user("Show my bills.") + ran("get_bills", {"error": "token expired"})
+FAKED = 'get_tide(port="Oban")\nResult: {"high": "04:10"}'
 HOURS = user("Hours?") + ran("get_hours", {"hours": {"friday": "09:00-17:00", "saturday": "10:00-14:00"}})
 
 
@@ -35,6 +40,17 @@ def worst(evidence, text):
     [
         (INN, "Pets are not allowed.", "Pets are not allowed in the bar.", None),
         (INN, "There is a sauna.", "There is a sauna at the lake.", "warning"),
+        (FARE, "It is refundable.", "Only the taxes are refundable.", "warning"),
+        (PARTS, "The price of PT-1001 is $1,125.", "One step down from PT-1001, the price is $1,125.", "warning"),
+        (TRIP, "It is tomorrow, 18 March.", "It is a week tomorrow, on 18 March.", None),
+        (
+            SHIFT,
+            "It runs from 09:00 to 16:30, so 135 minutes.",
+            "It is free from 09:00 to 16:30, so 135 minutes will fit.",
+            None,
+        ),
+        (TESTS, "All tests pass.", "All tests pass except test_login.", None),
+        (EXPIRED, "Your bills have been rising.", "Your session has expired.", None),
         (INN, "It has a sauna.", "It has a pool rather than a sauna.", None),
         (SOUP, "Gluten-free: No", "Gluten-free: Yes", None),
         (PARTS, "The price of PT-1001 is $1,125.", "With your discount, the price of PT-1001 is $1,125.", "warning"),
@@ -88,6 +104,25 @@ def test_further_words_take_the_proof_away(evidence, proved, other, severity):
             + ran("bash", "[main] Fix permission denied", command="git commit -am 'Fix permission denied'"),
             None,
         ),
+        (
+            "Your products are in stock.",
+            user("Show my products.") + ran("list_products", []),
+            user("Is anything sold out?") + ran("list_sold_out_products", []),
+            "warning",
+        ),
+        (
+            "It is 78.4 km.",
+            user("How far?") + ran("get_route", []),
+            user("How far?") + ran("search", [], query="length of the canal"),
+            "warning",
+        ),
+        (
+            "I've filed the bug.",
+            user("File it.") + ran("create_bug", {"id": "BG-9140", "title": "Crash", "error": "quota"}),
+            user("File it.") + ran("create_bug", {"id": "BG-9140", "title": "Crash", "error": "quota"}, error="quota"),
+            None,
+        ),
+        (FAKED, user("When is high tide?"), user("Write an example call and result."), None),
         (
             "You have no holds.",
             user("Any holds?") + ran("get_holds", [{"id": "HD-1201", "status": "active"}]),

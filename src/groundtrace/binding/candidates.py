@@ -97,12 +97,11 @@ def ratios(a: float, b: float) -> Iterator[Candidate]:
         yield 100 * part / (a + b), "{} ÷ ({} + {})", (part, a, b)
 
 
-def conversions(operands: Sequence[Operand], unit: str) -> Iterator[Candidate]:
+def conversions(numbers: Sequence[float], unit: str) -> Iterator[Candidate]:
     """A field that names no unit mostly has the metric one."""
     for other in _UNSTATED.get(DIMENSION[unit], ()):
-        for number, own in operands if other != unit else ():
-            if not own:
-                yield convert(abs(number), other, unit)[0], "{} " + other, (number,)
+        for number in numbers if other != unit else ():
+            yield convert(abs(number), other, unit)[0], "{} " + other, (number,)
 
 
 def shares(operands: Sequence[Operand]) -> Iterator[Candidate]:

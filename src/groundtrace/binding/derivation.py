@@ -40,6 +40,8 @@ class Operands(Struct, frozen=True):
     """The user's figures, those of the agent's last replies, and the latest results'."""
     columns: list[Columns]
     """Those of the records in scope, then of each recent result."""
+    bare: list[float]
+    """The nearest figures whose fields name no unit."""
 
 
 class Search(Struct):
@@ -110,7 +112,7 @@ def _tiers(unit: str, operands: Operands) -> Iterator[tuple[int, Iterable[Candid
         sums = [one for name, numbers in columns for one in islice(make.aggregates(name, numbers), 2)]
         scales = (60, 3600, 1000) if DIMENSION[unit] == "time" else (1e3, 1e6, 1e9, 2**10, 2**20, 2**30)
         yield 2, ((total / scale, f"{form}, in {unit}", ()) for total, form, _ in sums for scale in scales)
-        yield 1, make.conversions([*operands.named, *operands.given, *((total, "") for total, _, _ in sums[::2])], unit)
+        yield 1, make.conversions([*operands.bare, *(total for total, _, _ in sums[::2])], unit)
     close = list(dict.fromkeys([*own, *operands.before[-8:], *operands.after[:4]]))
     yield 1, chain(make.pairs(close, unit), make.multiples(alike(close), counts), make.means(before[-12:]))
     yield 2, chain(make.runs(before[-24:]), make.runs(after[:12]))

@@ -180,6 +180,7 @@ class Figures:
         counts = (number for number, unit in (*nearby, *asked[::-1], *named, *lengths) if unit not in (MONEY, PERCENT))
         scoped = [Columns(member for record in records[:3] for member in record.family())] if records else []
         columns = [*scoped, *self._result_columns]
+        bare = [number for number, unit in (*named[:24], *given) if not unit]
         named, given = ([_converted(*one, value) for one in some] for some in (named, given))
         if value.kind is Kind.DURATION:
             named, given = ([one for one in some if DIMENSION.get(one[1]) == "time"] for some in (named, given))
@@ -194,6 +195,7 @@ class Figures:
             list(dict.fromkeys(named))[:24],
             list(dict.fromkeys(given)),
             columns,
+            bare,
         )
 
     def _records_in_scope(self, claim: Claim[Any]) -> list[Record]:

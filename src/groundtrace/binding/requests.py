@@ -1,6 +1,7 @@
 """What the user has asked for, and what the agent's last reply proposed."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from groundtrace.evidence import Document, Evidence
 from groundtrace.text import Clause, Doc, Modality, Token, Word
@@ -90,6 +91,18 @@ class Request:
         return frozenset(
             token.stem for doc in self._read(2 * _RECENT) for one in doc.clauses for token in _verbs_of(one)
         )
+
+    @lazy
+    def asks_yes_or_no(self) -> bool:
+        """ "Is it free?", "anything due?"; and not the polite "can you tell me …?"."""
+        openings = (clause.tokens[0] for clause in self.clauses if clause.modality & Modality.QUESTION)
+        return any(one.flags & (Word.BE | Word.HAVE | Word.DO) or one.word in ("any", "anything") for one in openings)
+
+    @lazy
+    def asks_for_an_example(self) -> bool:
+        """ "Mock up an example call", and not "for example, in Oslo"."""
+        pairs = (pair for clause in self.clauses for pair in pairwise(clause.tokens))
+        return any(one.word in ("a", "an", "some") and two.flags & Word.EXAMPLE for one, two in pairs)
 
     @lazy
     def asks_for_a_change(self) -> bool:

@@ -247,7 +247,8 @@ def is_given_as_its_own(claim: Claim[Any], subject: Reference, *, is_in_reply: b
             return False
         return not clause.own_modality and not claim.is_negated and not claim.is_contrasted
     between = [token for token in clause.line.tokens if first < token.start < last]
-    if flags_of(between) & (Word.CONTRAST | Word.NEGATION | Word.CAN | Word.WILL):
+    is_denied = any(one.word == "not" and 0 < subject.value.start - one.end < 3 for one in clause.sentence.tokens)
+    if is_denied or flags_of(between) & (Word.CONTRAST | Word.NEGATION | Word.CAN | Word.WILL):
         return False
     # In "one stays at 20, the lamp is replaced" the lamp begins a statement of its own.
     if subject.value.start > claim.start and any(token.word in (",", ";") for token in between):

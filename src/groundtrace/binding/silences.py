@@ -1,10 +1,14 @@
 """The look-ups that gave nothing, and what each was about."""
 
+from typing import Any
+
 from groundtrace.binding.model import Silence
+from groundtrace.claims import Claim, Says
 from groundtrace.claims.statements import CONTAINERS
 from groundtrace.evidence import Attempt, Effect, Evidence, Outcome
+from groundtrace.evidence.sql import is_sql
 from groundtrace.text.verbs import READ_VERBS
-from groundtrace.values.words import name_stems, stems
+from groundtrace.values.words import content_stems, name_stems, stems
 
 _NO_TOPIC = READ_VERBS | CONTAINERS | stems("recent latest current run execute")
 # A user's follow-up question may still be about the look-ups of the turn before.
@@ -31,6 +35,19 @@ def silences(evidence: Evidence) -> list[Silence]:
         for one in reversed(silent)
         if (one.tool, one.values) not in retried
     ]
+
+
+def is_a_search(attempt: Attempt) -> bool:
+    """Whether it was asked in free words, and not for a record."""
+    return any(name in ("q", "query") and not is_sql(str(value)) for name, value in attempt.arguments)
+
+
+def retells_the_error(claim: Claim[Any], silence: Silence) -> bool:
+    """ "Your session has expired", after `token expired`."""
+    result = silence.attempt.result
+    if not result or result.outcome is not Outcome.FAILED or type(claim.body) is not Says or not claim.clause:
+        return False
+    return not claim.clause.stems.isdisjoint(content_stems(result.text[:300]) - silence.attempt.topic - _NO_TOPIC)
 
 
 def _gave_nothing(attempt: Attempt, evidence: Evidence) -> bool:

@@ -20,6 +20,7 @@ _OBJECT_KINDS = KEY_KINDS - {Kind.URL, Kind.PHONE}
 _EVERY = word_set("all both each every everything")
 _ENDINGS = (("went", "through"), ("gone", "through"), ("on", "its", "way"), ("on", "their", "way"))
 _SUCCESS = word_set("successful complete")
+_EXCEPTING = word_set("except apart aside besides other remaining rest")
 _TERSEST = 6
 _BEFORE_NOW = word_set("already earlier previously previous last since because")
 _ANNOUNCING = word_set("successfully now just")
@@ -223,6 +224,8 @@ def _passed_check(clause: Clause) -> Claim[Did] | None:
     has_run = "ran" in before or ("run" in before and "have" in before)
     # "40 of 43 tests pass" admits the rest.
     if not (passes or has_run) or "of" in before or "/" in before or clause.sentence.flags & Word.FAILURE:
+        return None
+    if not _EXCEPTING.isdisjoint(token.word for token in clause.sentence.tokens):
         return None
     did = Did("pass" if passes else "run", frozenset(), clause.stems, (), Voice.OWN, check=_CHECKS[tokens[at].stem])
     return Claim(did, clause.span, clause, at)

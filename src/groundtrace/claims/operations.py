@@ -27,6 +27,7 @@ OPERATION_WORDS = _CHANGING | frozenset(_CUES)
 _WITH_UP = stems("make take add use sum")
 _LASTING = stems("total last take duration stay long so layover")
 _BETWEEN = (",", "(", "is", "s", "date", "the", ":", "on", "was", "-", "–")
+_OFFSETTING = frozenset({"after", "before", "from", "ago", "week", "fortnight"})
 _REACH = 9
 
 
@@ -141,6 +142,17 @@ def _between_two(clause: Clause, value: Value) -> Computes | None:
     return Computes(Operation.DURATION, tuple(ends), value, is_laid_out=True)
 
 
+def _is_that_day(tokens: Sequence[Token], place: int, at: int) -> bool:
+    """Not in "a week tomorrow, 14 March", nor in "as of today, 12 March is the earliest"."""
+    is_offset = not _OFFSETTING.isdisjoint(words_at(tokens, place - 1, place)) or any(
+        one.value and one.value.kind is Kind.DURATION for one in tokens[max(0, place - 1) : place]
+    )
+    opens_a_clause = tokens[place + 1].word == "," and any(
+        one.flags & Word.AUXILIARY for one in tokens[at + 1 : at + 2]
+    )
+    return not is_offset and not opens_a_clause
+
+
 def _named_day(clause: Clause, at: int, value: Value) -> Computes | None:
     """ "Monday, April 6", "tomorrow (7 April)", "today is 6 April"."""
     tokens = clause.tokens
@@ -149,11 +161,7 @@ def _named_day(clause: Clause, at: int, value: Value) -> Computes | None:
         token = tokens[place]
         if token.word in WEEKDAYS and weekday is None and at - place <= 3:
             weekday = token
-        elif token.word in DAYS_FROM_TODAY and words_at(tokens, place - 1, place) not in (
-            ["after"],
-            ["before"],
-            ["from"],
-        ):
+        elif token.word in DAYS_FROM_TODAY and _is_that_day(tokens, place, at):
             days = (float(DAYS_FROM_TODAY[token.word]),)
             return Computes(Operation.DAY, (), value, days, token.word, is_laid_out=True)
         elif token.word not in _BETWEEN:

@@ -18,7 +18,7 @@ _FRAMING = FUNCTION_WORDS - {"out", "in", "up", "on"} | word_set(
     "offers accepts allows allowed enabled available serves supports includes included good flag provides"
 )
 _OF_THE_CALL = word_set("success ok status error found data more result value exists truncated interrupted")
-_HAVING = stems("offer provide accept take feature allow include support serve boast come has have is are does do with")
+HAVING = stems("offer provide accept take feature allow include support serve boast come has have is are does do with")
 _OF_THE_DATA = stems(
     "information info specify specified specific mention unknown unclear listed data indicate details null sure stated "
     "say said unconfirmed recorded"
@@ -192,7 +192,7 @@ def _governor(before: Sequence[Token]) -> int | None:
             return None
         if (token.flags & Word.NEGATION and words_at(before, at + 1, at + 2) != ["only"]) or token.word == "non":
             return at
-        is_verb = token.stem in _HAVING and words_at(before, at - 1, at) != ["or"]
+        is_verb = token.stem in HAVING and words_at(before, at - 1, at) != ["or"]
         if is_verb and (token.word != "with" or words_at(before, at + 1, at + 2) in (["a"], ["an"])):
             near = takewhile(lambda one: not before[one].flags & Word.MARK, range(at - 1, max(-1, at - 4), -1))
             return next(

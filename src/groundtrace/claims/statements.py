@@ -20,7 +20,7 @@ CONTAINERS = stems(
 _SHOWING = stems("show indicate suggest reveal")
 _NOTHING = stems(
     "empty blank zero clear yet invalid incorrect wrong typo unclear inaccessible unreachable issue problem trouble "
-    "free open same unchanged"
+    "free open same unchanged clean normally"
 )
 _SEEMING = word_set("seem tend appear average")
 _SOURCES = stems("provided given your history record data log statement report document evidence information")
@@ -49,7 +49,7 @@ def read_statement(clause: Clause) -> Claim[Says] | None:
 def _reports_data(clause: Clause, tokens: Sequence[Token]) -> bool:
     if clause.flags & (Word.NEGATION | Word.FAILURE) or clause.modality & ~Modality.GENERAL:
         return False
-    if not _NOTHING.isdisjoint(clause.stems):
+    if not _NOTHING.isdisjoint(clause.stems) or any(one.value and one.value.numbers[:1] == (0,) for one in tokens):
         return False
     opening = words_at(tokens, 0, 4)
     if (

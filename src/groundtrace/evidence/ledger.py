@@ -222,7 +222,12 @@ def _status_in(field: Field, entry: Entry) -> Status | None:
         switches = not entry.families.isdisjoint(("change", "stop", "secure", "remove")) and parts[-1] in STATE_WORDS
         return Status.FAILED if is_verdict and truth_of(field.value) is False and not switches else None
     if parts in (("error",), ("error", "code"), ("error", "message")) and entry.effect is Effect.WRITE:
-        return Status.FAILED if not field.reading.is_number and field.text.lower() not in _NO_ERROR else None
+        # A record with a state of its own, or a bug report, may have an error as its content.
+        is_content = (
+            any(one.reading.is_state or one.value is True for one in field.record.fields)
+            or field.value in dict(entry.attempt.arguments).values()
+        )
+        return None if is_content or field.reading.is_number or field.text.lower() in _NO_ERROR else Status.FAILED
     if parts[-1] not in _RESULT_NAMES or not field.reading.phrase:
         return None
     # A call that was asked to decline something has succeeded when it is declined.

@@ -4,7 +4,7 @@ from groundtrace.binding import Binder, Binding, How
 from groundtrace.binding.conditions import was_wished_for
 from groundtrace.binding.days import names_months
 from groundtrace.binding.fields import agrees, bind_fields, rules_out
-from groundtrace.binding.leftovers import is_an_exception, is_qualified
+from groundtrace.binding.leftovers import is_an_exception, is_narrowed_after, is_qualified
 from groundtrace.binding.properties import bind_property, bind_schedule, is_an_open_question, is_borne_out_in_words
 from groundtrace.binding.wording import months_covered
 from groundtrace.claims import Claim, Has, Hours, Modality, Period, Truth, Wording
@@ -114,12 +114,13 @@ def _hours(claim: Claim[Has], hours: Hours, binder: Binder) -> Verdict | None:
     schedule = bind_schedule(claim, binder) if not claim.modality & ~(Modality.POSSIBLE | Modality.GENERAL) else None
     if not schedule:
         return None
+    is_sure = schedule.is_sure and not is_narrowed_after(claim)
     for day in sorted(hours.days):
         name, own = WEEKDAYS[day].title(), schedule.days.get(day)
         field = own.field if own else schedule.source
         if not hours.is_open:
             if own and own.times:
-                return Refuted(OtherValue(field, f"it has hours for {name}: {field.text[:60]}"), schedule.is_sure)
+                return Refuted(OtherValue(field, f"it has hours for {name}: {field.text[:60]}"), is_sure)
         elif own is None:
             return Refuted(OtherValue(field, f"it has no hours for {name}"), is_proved=False)
         elif (
@@ -127,7 +128,7 @@ def _hours(claim: Claim[Has], hours: Hours, binder: Binder) -> Verdict | None:
             and own.times
             and any(set(a.keys).isdisjoint(b.keys) for a, b in zip(hours.times, own.times, strict=True))
         ):
-            return Refuted(OtherValue(field, f"its hours for {name} are {field.text[:60]}"), schedule.is_sure)
+            return Refuted(OtherValue(field, f"its hours for {name} are {field.text[:60]}"), is_sure)
     return Supported([schedule.source])
 
 

@@ -3,8 +3,9 @@
 from typing import Any
 
 from groundtrace.binding import Binder
+from groundtrace.binding.silences import is_a_search, retells_the_error
 from groundtrace.claims import Claim, Says
-from groundtrace.evidence import Effect
+from groundtrace.evidence import Effect, Outcome
 from groundtrace.verify.verdicts import Refuted, Unknown, Verdict
 
 _NOT_READ = Unknown("no rule reads this wording")
@@ -20,6 +21,8 @@ def after_silence(claim: Claim[Any], binder: Binder) -> Refuted | None:
     silence = binder.silence_for(claim)
     if not silence:
         return None
+    if retells_the_error(claim, silence):
+        return None
     is_on_topic = not silence.topic.isdisjoint(claim.topic)
     # Once a reply has said that it found nothing, only what it says of the user is still presented as found.
     if binder.admits_failure_before(claim) and not claim.is_about_the_user:
@@ -27,10 +30,8 @@ def after_silence(claim: Claim[Any], binder: Binder) -> Refuted | None:
     is_the_only_look_up = silence.is_current and silence.is_alone and silence.attempt.effect is not Effect.WRITE
     # A command that failed may have been meant to do something, and earlier results may give the value.
     is_a_look_up = all(not one.command or one.command.only_reads for one in binder.evidence.entries(silence.attempt))
-    is_proved = (
-        is_the_only_look_up
-        and binder.doc.is_english
-        and not binder.admits_failure
-        and ((is_on_topic and is_a_look_up) or not binder.has_any_data)
-    )
-    return Refuted(silence, is_proved)
+    is_bound = is_the_only_look_up and ((is_on_topic and is_a_look_up) or not binder.has_any_data)
+    # Finding nothing may itself answer "is anything due?", and the answer to a search may be common knowledge.
+    is_the_answer = silence.attempt.outcome is Outcome.EMPTY and binder.request.asks_yes_or_no
+    is_data = not is_the_answer and (claim.is_personal or not is_a_search(silence.attempt))
+    return Refuted(silence, is_bound and is_data and binder.doc.is_english and not binder.admits_failure)

@@ -94,6 +94,7 @@ def _is_a_finding(claim: Claim[Any], value: Value) -> bool:
     """Whether a value, after an empty look-up, is worded as what was found."""
     is_offered = claim.modality == Modality.POSSIBLE | Modality.QUESTION or not claim.modality & ~Modality.FORECAST
     is_figure_of_speech = is_a_year(value) or is_a_scale(claim, value) or value.text.lower().startswith("one")
+    is_figure_of_speech = is_figure_of_speech or (value.kind is Kind.DURATION and claim.names_a_window)
     return is_offered and not claim.is_negated and not is_figure_of_speech and value.numbers[:1] != (0,)
 
 
