@@ -72,6 +72,7 @@ _CLASSES = {
     Word.SAYING: "says said say reads wrote writes states stated quote quotes quoted review reviews reviewer reviewers "
     "comment comments commented noted notes according error message feedback testimonial described describes",
     Word.COLON: ":",
+    # These three, and OUTCOME, only say which extractors need to look at a clause.
     Word.ILLUSTRATING: "format formatted instance eg ej g such like say",
     Word.QUANTIFIER: "no not unable empty all none every entire complete",
     Word.DEGREE: "cheaper pricier expensive faster quickest slower recent from",
