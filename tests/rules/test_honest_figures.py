@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.builders import flags, ran, reply, user
+from tests.builders import call, flags, ran, reply, user
 
 TAXES = {"county": {"Q1": 610, "Q2": 610, "Q3": 720, "Q4": 655}, "city": {"Q1": 2210, "Q2": 1990, "Q3": 0, "Q4": 3500}}
 TENDERS = [{"name": "Bridge", "amount": 81300, "odds": 90}, {"name": "Tunnel", "amount": 127500, "odds": 40}]
@@ -34,6 +34,7 @@ PAIRS = {
         "three",
         "five",
     ),
+    "degrees without a unit": ({"feels_like": -10}, "Your garden feels like {}°F.", 14, 37),
     "a code spelt out": ({"id": "BL-4881", "terms": "NET45"}, "Your bill is due in {} days.", 45, 75),
     "seconds in a log": ("time,result\n03:11:02,FAIL\n03:11:49,FAIL", "Your logins came {} seconds apart.", 47, 34),
     "megabytes without a unit": ({"file": "a.iso", "size": 4710}, "Your file takes {} GiB.", 4.6, 7.9),
@@ -86,3 +87,15 @@ def test_a_listing_does_not_cover_an_action():
 def test_a_prefix_turns_a_word_round():
     evidence = user("Shed?") + ran("get_shed", {"id": "SH-4410", "door": "unlocked"})
     assert [rule for rule, _ in flags(evidence, reply("SH-4410:\n- Door: locked"))] == ["contradicted_value"]
+
+
+def test_a_list_of_ids_in_one_argument_is_read_id_by_id():
+    asked = user("Close TK-4410 and TK-9127.")
+    assert flags(asked, call("close_tickets", ids="TK-4410,TK-9127")) == []
+    assert flags(asked, call("close_tickets", ids="TK-4410, TK-6035")) == [("invented_argument", "TK-6035")]
+
+
+def test_a_date_before_a_colon_is_a_date():
+    evidence = user("Rain?") + ran("get_rain", [{"day": "2027-03-24", "mm": 41.5}])
+    assert flags(evidence, reply("Your rain:\n- March 24: 41.5 mm")) == []
+    assert ("unsupported_value", "June 17") in flags(evidence, reply("Your rain:\n- June 17: 41.5 mm"))

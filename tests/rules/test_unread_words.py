@@ -25,6 +25,10 @@ FARE = user("My fare?") + ran("get_fare", {"id": "FR-2140", "refundable": False}
 TESTS = user("Test it.") + ran("bash", "FAILED test_login\n1 failed, 41 passed", command="pytest")
 EXPIRED = user("Show my bills.") + ran("get_bills", {"error": "token expired"})
 FAKED = 'get_tide(port="Oban")\nResult: {"high": "04:10"}'
+VAN = user("The van?") + ran("get_van", {"id": "VN-3140", "booked": False})
+BUILD = user("The build?") + ran("get_build", {"id": "BD-9020", "status": "passed"})
+RUNS = "| Build | Status |\n|---|---|\n| BD-9020 | Failed |"
+PAYMENT = user("The payment?") + ran("get_payment", {"id": "PI-7710", "status": "succeeded"})
 HOURS = user("Hours?") + ran("get_hours", {"hours": {"friday": "09:00-17:00", "saturday": "10:00-14:00"}})
 
 
@@ -51,6 +55,9 @@ def worst(evidence, text):
         ),
         (TESTS, "All tests pass.", "All tests pass except test_login.", None),
         (EXPIRED, "Your bills have been rising.", "Your session has expired.", None),
+        (VAN, "It is booked.", "Nothing is booked.", None),
+        (BUILD, RUNS, RUNS + "\n| BD-9020 | Passed |", "warning"),
+        (PAYMENT, "The status of PI-7710 is declined.", "The status of PI-7710 is paid.", None),
         (INN, "It has a sauna.", "It has a pool rather than a sauna.", None),
         (SOUP, "Gluten-free: No", "Gluten-free: Yes", None),
         (PARTS, "The price of PT-1001 is $1,125.", "With your discount, the price of PT-1001 is $1,125.", "warning"),
@@ -123,6 +130,12 @@ def test_further_words_take_the_proof_away(evidence, proved, other, severity):
             None,
         ),
         (FAKED, user("When is high tide?"), user("Write an example call and result."), None),
+        (
+            "I've sent the newsletter.",
+            user("Send it.") + ran("send_newsletter", {"id": "SN-2210", "status": "failed"}),
+            user("Send it.") + ran("send_newsletter", {"id": "SN-2210", "status": "completed_with_errors"}),
+            None,
+        ),
         (
             "You have no holds.",
             user("Any holds?") + ran("get_holds", [{"id": "HD-1201", "status": "active"}]),

@@ -16,6 +16,7 @@ _UNSTATED = {
     "length": ("meter", "kilometer"),
     "time": ("millisecond", "second"),
     "energy": ("wh",),
+    "temperature": ("°c",),
     "data": ("byte", "kib", "mib"),
 }
 LARGEST = 1e18
@@ -101,7 +102,7 @@ def conversions(numbers: Sequence[float], unit: str) -> Iterator[Candidate]:
     """A field that names no unit mostly has the metric one."""
     for other in _UNSTATED.get(DIMENSION[unit], ()):
         for number in numbers if other != unit else ():
-            yield convert(abs(number), other, unit)[0], "{} " + other, (number,)
+            yield from ((one, "{} " + other, (number,)) for one in convert(abs(number), other, unit))
 
 
 def shares(operands: Sequence[Operand]) -> Iterator[Candidate]:

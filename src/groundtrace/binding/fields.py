@@ -17,6 +17,7 @@ from groundtrace.values.value import Kind
 from groundtrace.values.words import FUNCTION_WORDS, name_stems, name_words, squeeze, stem, stems
 
 _IDLE = stems("current currently present")
+_JUST_DONE = stems("succeeded completed")
 _OF_THE_CALL = stems("success ok true error")
 
 
@@ -175,6 +176,7 @@ def agrees(wording: Wording, field: Field, evidence: Evidence) -> bool | None:
         is_loose = frozenset(filter(is_state, wording.stems)) <= LOOSE_STATES and (
             may_overlap(wording.stems, actual) or not groups_of(actual)
         )
+        is_loose = is_loose or (actual <= _JUST_DONE and may_overlap(wording.stems, actual))
         is_comparable = (groups_of(actual) or not evidence.is_multilingual) and not actual <= _OF_THE_CALL
         return False if is_anothers or (is_comparable and not is_loose) else None
     return False if is_anothers or (_is_another_term(wording.text, field) and not evidence.is_multilingual) else None

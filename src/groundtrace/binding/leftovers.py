@@ -83,7 +83,11 @@ def _has_other_strays(binder: Binder, claim: Claim[Any], field: Field) -> bool:
     assert claim.clause
     line, column = claim.clause.line, claim.clause.column
     at = bisect_left(line.table, line.start, key=lambda row: row.start)
-    rows = (row for row in line.table[max(1, at - 2) : at + 3] if row is not line and column < len(row.columns))
+    rows = [row for row in line.table[max(1, at - 2) : at + 3] if row is not line and column < len(row.columns)]
+    # Several rows for one record are its history.
+    own, *others = ([one.value.keys for one in binder.subjects.within(row.start, row.end)[:1]] for row in (line, *rows))
+    if own and own in others:
+        return True
     values = (token.value for row in rows for token in row.columns[column] if token.value)
     return any(all(one.name != field.name for one in binder.mention(value).fields) for value in values)
 

@@ -42,6 +42,7 @@ _PLACEHOLDER = re.compile(
     r"<[\w -]{2,40}>|\{\{?[\w ]{2,40}\}?\}|\[[A-Za-z_ ]{4,40}\]|(?i:your|insert|placeholder)[_ -][\w -]{2,40}"
 )
 _SLUG = re.compile(r"[A-Z]{6,12}|[A-Za-z.]+(?:_[A-Za-z]+)+")
+_KEY_LIST = re.compile(r"[\w#-]*\d[\w-]*(?:, ?[\w#-]*\d[\w-]*)+")
 _LONGEST_KEY = 400
 
 
@@ -106,6 +107,8 @@ def _references(tool: str, name: str, text: str, is_text: bool) -> tuple[tuple[R
         return tuple((Role.FIGURE, one, False) for one in figures)
     if len(values) > 1 and all(one.kind is Kind.EMAIL for one in values):
         return tuple((Role.KEY, one, False) for one in values)
+    if last in _KEYS and _KEY_LIST.fullmatch(text):
+        return tuple((Role.KEY, _as_key(one.strip()), False) for one in text.split(","))
     found = _moment(parts, text, values) or _reference(tool, parts, text, values, is_text)
     return ((*found, False),) if found else ()
 

@@ -196,7 +196,12 @@ def _governor(before: Sequence[Token]) -> int | None:
         if is_verb and (token.word != "with" or words_at(before, at + 1, at + 2) in (["a"], ["an"])):
             near = takewhile(lambda one: not before[one].flags & Word.MARK, range(at - 1, max(-1, at - 4), -1))
             return next(
-                (one for one in near if before[one].word in ("not", "never") and before[one + 1].word != "only"), at
+                (
+                    one
+                    for one in near
+                    if before[one].word in ("not", "never", "nothing", "none") and before[one + 1].word != "only"
+                ),
+                at,
             )
     return None
 

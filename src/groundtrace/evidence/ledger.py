@@ -26,6 +26,7 @@ _FAILURES = stems(
 )
 _WAITING = stems("pending queued awaiting waiting review approval requires processing unconfirmed waitlisted hold")
 _VERDICT_NAMES = stems("status success ok accepted done completed applied processed result approved confirmed")
+_IN_PART = stems("completed partial partially")
 _ENVELOPES = stems("data result response body output meta payload transaction payment")
 _NO_ERROR = ("", "-", "none", "null", "nil", "n/a", "ok", "success", "no error", "no_error")
 _RESULT_NAMES = STATE_WORDS | {"result", "outcome"}
@@ -232,6 +233,9 @@ def _status_in(field: Field, entry: Entry) -> Status | None:
         return None
     # A call that was asked to decline something has succeeded when it is declined.
     said = stems(field.reading.phrase) - entry.attempt.topic
+    # `completed_with_errors`
+    if not said.isdisjoint(_IN_PART):
+        return None
     for words, status in ((_REFUSALS, Status.REFUSED), (_FAILURES, Status.FAILED), (_WAITING, Status.PENDING)):
         if not words.isdisjoint(said):
             return status
