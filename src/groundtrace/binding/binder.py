@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from groundtrace.binding.absent import absent_keys, asked_keys
+from groundtrace.binding.columns import Columns
 from groundtrace.binding.derivation import Search
 from groundtrace.binding.fields import bind_fields, is_named_by, is_outdated, names_for
 from groundtrace.binding.figures import Figures
@@ -37,6 +38,8 @@ class Recall:
         self.figures: list[Value] = []
         self.replies: deque[Doc] = deque(maxlen=_REPLIES)
         self.questions: dict[Document, Doc] = {}
+        self.columns: dict[Document, Columns] = {}
+        """Those of the latest results."""
 
     def keep(self, reply: Doc, supported: Sequence[Value]) -> None:
         self.replies.append(reply)
@@ -113,7 +116,9 @@ class Binder:
 
     @lazy
     def figures(self) -> Figures:
-        return Figures(self.values, self.subjects, self.request, self._recall.figures, self.evidence)
+        return Figures(
+            self.values, self.subjects, self.request, self._recall.figures, self._recall.columns, self.evidence
+        )
 
     @lazy
     def silences(self) -> list[Silence]:

@@ -15,7 +15,7 @@ from groundtrace.binding.requests import Request
 from groundtrace.binding.subjects import Subjects
 from groundtrace.claims import Claim
 from groundtrace.claims.operations import is_a_year
-from groundtrace.evidence import Evidence, Outcome, Record
+from groundtrace.evidence import Document, Evidence, Outcome, Record
 from groundtrace.evidence.readings import CENTS, CODE
 from groundtrace.text.times import TimeWords
 from groundtrace.values.lazy import lazy
@@ -38,11 +38,15 @@ class Figures:
         subjects: Subjects,
         request: Request,
         earlier: Sequence[Value],
+        columns: dict[Document, Columns],
         evidence: Evidence,
     ) -> None:
-        """`values` are all the reply's, in order; `earlier` those of the agent's last replies."""
+        """`values` are all the reply's, in order; `earlier` those of the agent's last replies.
+
+        `columns` keeps the latest results' from one reply to the next.
+        """
         self._values, self._subjects, self._request, self._earlier = values, subjects, request, earlier
-        self._evidence = evidence
+        self._columns, self._evidence = columns, evidence
         self._starts = [claim.start for claim, _ in values]
 
     def derive(self, claim: Claim[Any], value: Value) -> Search:
@@ -73,7 +77,9 @@ class Figures:
     @lazy
     def _result_columns(self) -> list[Columns]:
         results = [one for one in self._evidence.results[-_RESULTS:] if one.outcome is Outcome.DATA][::-1]
-        found = [Columns(one.records) for one in results]
+        found = [self._columns.get(one) or Columns(one.records) for one in results]
+        self._columns.clear()
+        self._columns |= zip(results, found, strict=True)
         if len(results) > 1:
             found.append(Columns(record for one in results[::-1] for record in one.records))
         return found
