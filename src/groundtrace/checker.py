@@ -25,6 +25,7 @@ from groundtrace.rules.pending import pending_claims
 from groundtrace.rules.plugins import all_rules
 from groundtrace.rules.screening import Taken, fault_of, fingerprint, fold_into, is_covered
 from groundtrace.rules.supports import support_of, supported_values
+from groundtrace.support.collector import collector_paused_for
 
 
 class Checker:
@@ -202,7 +203,8 @@ class Session:
         rules_for = checker._rules_for
         if message.role == "assistant":
             try:
-                found.claims.append(turn.counts())
+                with collector_paused_for(message.text):
+                    found.claims.append(turn.counts())
                 if not turn.faults and (not turn.doc or turn.doc.is_english):
                     rules_for = checker._rules_without_faults
             except Exception as error:

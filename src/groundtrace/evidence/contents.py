@@ -1,11 +1,9 @@
 """A prompt or a result, read and indexed. Agents meet the same texts again and again, so the work is shared."""
 
-import gc
 import re
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Collection, Hashable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Collection, Hashable
 from functools import lru_cache
 
 from groundtrace.decoding import decode_lines, decode_literal, decode_result, unescaped
@@ -13,6 +11,7 @@ from groundtrace.evidence.model import Content, Outcome
 from groundtrace.evidence.outcomes import classify
 from groundtrace.evidence.postings import Postings
 from groundtrace.evidence.records import add_own_keys, build_records
+from groundtrace.support.collector import collector_paused_for
 from groundtrace.text.language import has_another_language
 from groundtrace.values.units import MONEY, PERCENT
 from groundtrace.values.value import Kind
@@ -27,7 +26,6 @@ _EXAMPLE_ID = re.compile(
 )
 # A text with this many keyed lines was pasted in as data.
 _PASTED_FROM = 2
-_LARGE_RESULT = 200_000
 
 
 class _Shelf:
@@ -72,7 +70,7 @@ def read_result(
     as_keys = frozenset(one for one in arguments if not one.isascii() or f'{one}":' in text or f"{one}':" in text)
 
     def read() -> Postings:
-        with _collector_paused() if len(text) > _LARGE_RESULT else nullcontext():
+        with collector_paused_for(text):
             inner, data, has_failed = decode_result(text)
             content = Content(inner, classify(inner, data, is_error=is_error or has_failed, is_write=is_write))
             build_records(content, data, as_keys)
@@ -135,15 +133,3 @@ def _mark_pasted_data(content: Content, is_user: bool) -> None:
     if len(pasted) >= _PASTED_FROM:
         for record in pasted:
             record.is_data = True
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A large result makes millions of objects that live on, which the cycle collector would visit repeatedly."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
