@@ -80,7 +80,7 @@ def _add_words(tokens: list[Token], text: str, start: int, end: int) -> int:
         start += 1
     classes, known = 0, _CHUNKS
     for written in text[start:end].split(" "):
-        length, own, parts = known[written] if written in known else _learn(written)
+        length, own, parts = known.get(written) or _learn(written)
         for first, last, word, root, flags in parts:
             tokens.append(Token(start + first, start + last, word, root, flags))
         classes |= own
