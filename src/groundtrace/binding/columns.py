@@ -20,8 +20,8 @@ _TIMED = stems(
 class Columns:
     """They are gathered when a search first gets as far as them."""
 
-    def __init__(self, records: Iterable[Record], *, only_times: bool = False) -> None:
-        self._records, self._only_times = list(records), only_times
+    def __init__(self, records: Iterable[Record]) -> None:
+        self._records = list(records)
 
     @lazy
     def whole(self) -> dict[str, list[float]]:
@@ -34,7 +34,7 @@ class Columns:
                     whole[f"the counts on line {record.line}"] = tally
             for name, number in figures_of(record):
                 whole.setdefault(name, []).append(number)
-        return {name: numbers for name, numbers in whole.items() if self._is_wanted(name)}
+        return whole
 
     @lazy
     def parts(self) -> dict[str, list[float]]:
@@ -55,15 +55,27 @@ class Columns:
                         parts.setdefault(f"{name} × {other}%", []).append(number * count / 100)
             for name, numbers in _across(record).items():
                 parts.setdefault(name, numbers)
-        return {name: numbers for name, numbers in parts.items() if self._is_wanted(name.partition(" where ")[0])}
+        return parts
 
-    def _is_wanted(self, name: str) -> bool:
-        return not self._only_times or not _TIMED.isdisjoint(name_stems(name))
 
-    @lazy
-    def of_time(self) -> "Columns":
-        """Those that may hold lengths of time."""
-        return Columns(self._records, only_times=True)
+class TimedColumns:
+    """Those of some columns that may hold lengths of time."""
+
+    def __init__(self, columns: Columns) -> None:
+        self._columns = columns
+
+    @property
+    def whole(self) -> dict[str, list[float]]:
+        return {name: numbers for name, numbers in self._columns.whole.items() if _is_timed(name)}
+
+    @property
+    def parts(self) -> dict[str, list[float]]:
+        parts = self._columns.parts.items()
+        return {name: numbers for name, numbers in parts if _is_timed(name.partition(" where ")[0])}
+
+
+def _is_timed(name: str) -> bool:
+    return not _TIMED.isdisjoint(name_stems(name))
 
 
 def _across(record: Record) -> dict[str, list[float]]:

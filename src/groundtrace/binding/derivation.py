@@ -5,14 +5,14 @@ sentence outwards, and counts how many of its candidates lie near the figure. Th
 accident: $1,252.16 can face many candidates, and 12 only a few.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, pairwise
 
 from msgspec import Struct
 
 from groundtrace.binding import candidates as make
 from groundtrace.binding.candidates import Candidate, Operand
-from groundtrace.binding.columns import Columns
+from groundtrace.binding.columns import Columns, TimedColumns
 from groundtrace.binding.model import Working
 from groundtrace.values.units import DIMENSION, MONEY, PERCENT
 from groundtrace.values.value import Value
@@ -38,7 +38,7 @@ class Operands(Struct, frozen=True):
     """The figures of the records in scope, and of the fields that the sentence names."""
     given: list[Operand]
     """The user's figures, those of the agent's last replies, and the latest results'."""
-    columns: list[Columns]
+    columns: Sequence[Columns | TimedColumns]
     """Those of the records in scope, then of each recent result."""
     bare: list[float]
     """The nearest figures whose fields name no unit."""

@@ -173,10 +173,9 @@ def agrees(wording: Wording, field: Field, evidence: Evidence) -> bool | None:
     )
     if groups_of(wording.stems) and reading.is_state:
         # Where other records have the very word, it is the data's own term for another state.
-        is_loose = frozenset(filter(is_state, wording.stems)) <= LOOSE_STATES and (
-            may_overlap(wording.stems, actual) or not groups_of(actual)
-        )
-        is_loose = is_loose or (actual <= _JUST_DONE and may_overlap(wording.stems, actual))
+        is_vague = frozenset(filter(is_state, wording.stems)) <= LOOSE_STATES
+        overlaps = may_overlap(wording.stems, actual)
+        is_loose = (is_vague and (overlaps or not groups_of(actual))) or (overlaps and actual <= _JUST_DONE)
         is_comparable = (groups_of(actual) or not evidence.is_multilingual) and not actual <= _OF_THE_CALL
         return False if is_anothers or (is_comparable and not is_loose) else None
     return False if is_anothers or (_is_another_term(wording.text, field) and not evidence.is_multilingual) else None

@@ -7,7 +7,7 @@ from typing import Any
 
 from groundtrace.binding import moments
 from groundtrace.binding.candidates import Operand
-from groundtrace.binding.columns import Columns
+from groundtrace.binding.columns import Columns, TimedColumns
 from groundtrace.binding.derivation import Operands, Search, derive
 from groundtrace.binding.holders import fits
 from groundtrace.binding.model import Mention, Working
@@ -144,10 +144,11 @@ class Figures:
 
     def _as_a_length(self, value: Value) -> Working | None:
         """ "3:34" may be 214 seconds or minutes, or 214,000 milliseconds."""
-        length = minutes_of(value.keys[0])
-        is_held = value.text[-1].isdigit() and any(self._evidence.index.between(length, length))
-        exact = self._evidence.index.between(length * 1000, length * 1000 + 999) if value.text[-1].isdigit() else ()
-        is_held = is_held or any(unit == "millisecond" for _, _, unit in exact)
+        if not value.text[-1].isdigit():
+            return None
+        length, index = minutes_of(value.keys[0]), self._evidence.index
+        finer = index.between(length * 1000, length * 1000 + 999)
+        is_held = any(index.between(length, length)) or any(unit == "millisecond" for _, _, unit in finer)
         return Working(f"{length} as a clock reads", is_telling=False) if is_held else None
 
     def _close_to_a_field(self, value: Value) -> Working | None:
@@ -190,7 +191,6 @@ class Figures:
         named, given = ([_converted(*one, value) for one in some] for some in (named, given))
         if value.kind is Kind.DURATION:
             named, given = ([one for one in some if DIMENSION.get(one[1]) == "time"] for some in (named, given))
-            columns = [one.of_time for one in columns]
         return Operands(
             [one for _, mention in own for one in _readings(mention, value)],
             [_readings(mention, value)[0] for _, mention in before],
@@ -200,7 +200,7 @@ class Figures:
             ],
             list(dict.fromkeys(named))[:24],
             list(dict.fromkeys(given)),
-            columns,
+            list(map(TimedColumns, columns)) if value.kind is Kind.DURATION else columns,
             bare,
         )
 

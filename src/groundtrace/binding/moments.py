@@ -1,6 +1,5 @@
 """How a date, a time or a length of time follows from the evidence: "next Friday", an end time, another time zone."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, timedelta
 from itertools import combinations, pairwise
@@ -10,13 +9,12 @@ from groundtrace.binding.model import Working
 from groundtrace.evidence import Document, Evidence
 from groundtrace.text.times import TimeWords
 from groundtrace.values.dates import as_date, from_epoch
-from groundtrace.values.times import minutes_of, time_key
+from groundtrace.values.times import minutes_of, seconds_of, time_key
 from groundtrace.values.units import convert
 from groundtrace.values.value import Kind, Value
 
 _DAY = 1440
 _ENDS_OF_A_DAY = ("00:00", "23:59")
-_SECONDS = re.compile(r"\d+:\d\d:(\d\d)")
 _STAMPS = 40
 _LEAP_YEAR = 2000
 
@@ -144,11 +142,7 @@ def lengths_between(
                 yield convert(gap, "minute", unit)[0], f"from {a} to {b}", ()
             if unit == "hour":
                 yield minutes // 60, f"from {a} to {b}", ()
-        stamps = [
-            (one.text, int(at[1]) + 60 * minutes_of(one.keys[0]))
-            for one in times[:_STAMPS]
-            if (at := _SECONDS.match(one.text))
-        ]
+        stamps = [(one.text, at) for one in times[:_STAMPS] if (at := seconds_of(one)) is not None]
         for (a, start), (b, end) in combinations(stamps, 2) if unit == "second" else ():
             yield abs(end - start), f"from {a} to {b}", ()
         if only_neighbours and len(times) > 3:
@@ -174,15 +168,3 @@ def is_near_a_known_moment(moment: date, context: Sequence[Value], said: TimeWor
     known = days_in((one for one in context if one.kind is Kind.DATE and one.keys[0][0] != "?"), _LEAP_YEAR)
     known += [*filter(None, [today]), *(days_in(context, today.year) if today else ())]
     return any(abs((moment - day).days) <= reach for day in known) or moment.year in said.years
-
-
-_OFFSET = re.compile(r"T[\d:.]{5,15}[+-]\d\d:?\d\d")
-_UTC = re.compile(r"\d(?:Z\b|\+00:?00| ?UTC)")
-
-
-def is_in_utc(text: str) -> bool:
-    return bool(_UTC.search(text))
-
-
-def has_an_offset(text: str) -> bool:
-    return bool(_OFFSET.search(text))

@@ -5,7 +5,6 @@ from datetime import date, timedelta
 from typing import Any
 
 from groundtrace.binding.model import Mention
-from groundtrace.binding.moments import is_in_utc
 from groundtrace.claims import Claim, Computes, Passes
 from groundtrace.claims.statements import CONTAINERS
 from groundtrace.evidence import Evidence, Field, Outcome
@@ -16,6 +15,7 @@ from groundtrace.text import Clause, Word
 from groundtrace.text.times import is_a_zone
 from groundtrace.text.tokens import words_at
 from groundtrace.values.dates import as_date
+from groundtrace.values.times import is_in_utc
 from groundtrace.values.value import Kind, Value
 from groundtrace.values.words import name_stems, stems, word_set
 

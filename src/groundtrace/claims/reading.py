@@ -89,7 +89,7 @@ def _of_clause(
     claims: list[Claim[Any]] = []
     for claim in read_mentions(clause, doc.prose, index):
         value = claim.body.value
-        found = shown.get(claim.span) or counts.pop(claim.span, None) if shown or counts else None
+        found = shown.get(claim.span) or counts.pop(claim.span, None)
         if not found and type(value) is Value and (operation := operation_at(clause, claim.at, value)):
             found = Claim(operation, claim.span, clause, claim.at)
         claims.append(found or claim)

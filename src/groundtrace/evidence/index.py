@@ -39,10 +39,12 @@ class Index:
         tables.append(postings)
         while len(tables) >= _MERGED_FROM and len(tables[-_MERGED_FROM].contents) == len(tables[-1].contents):
             tables[-_MERGED_FROM:] = [Postings([one for table in tables[-_MERGED_FROM:] for one in table.contents])]
-        if tables[-1] is not postings:
+        if tables[-1] is postings:
+            self._list(postings)
+        else:
             self._by_key, self._owners, self._by_number = [], [], []
-        for table in tables[-1:] if tables[-1] is postings else tables:
-            self._list(table)
+            for table in tables:
+                self._list(table)
         if by_name := postings.by_name:
             for name in filterfalse(self.names.__contains__, by_name):
                 for root in name_stems(name):

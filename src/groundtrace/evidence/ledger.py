@@ -198,7 +198,7 @@ def _settle(entry: Entry) -> None:
     top = result.records[0]
     for field in top.fields if top.position is None or len(result.records) == 1 else ():
         if status := _status_in(field, entry):
-            entry.status, entry.telling, entry.is_certain = status, f"{field.name}: {field.text}", False
+            entry.status, entry.telling = status, f"{field.name}: {field.text}"
             # The state of a record that was changed may be just what was asked for.
             is_its_state = name_words(field.name)[-1] in STATE_WORDS and "change" in entry.families
             entry.is_certain = entry.effect is Effect.WRITE and status is not Status.PENDING and not is_its_state

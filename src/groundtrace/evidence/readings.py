@@ -149,20 +149,12 @@ def _read(name: str, value: Any, spoken: bool) -> Reading:
     is_state = bool(phrase) and len(text) > 2 and not STATE_WORDS.isdisjoint(name_words(name)[-1:])
     identities = _identities(name, text, values, phrase)
     keys += [one.keys[0] for one in identities]
-    unique = tuple(dict.fromkeys(keys))
-    if len(values) == 1 and identities == (values[0],) and unique == values[0].keys:
+    unique, found = tuple(dict.fromkeys(keys)), tuple(values)
+    if len(values) == 1 and identities == found and unique == values[0].keys:
         # Most of a large result is ids, so they share what they can.
-        own = values[0].keys
-        return Reading(
-            own,
-            tuple(dict.fromkeys(numbers)),
-            identities,
-            identities,
-            own[0] if phrase == own[0] else phrase,
-            False,
-            is_state,
-        )
-    return Reading(unique, tuple(dict.fromkeys(numbers)), tuple(values), identities, phrase, False, is_state)
+        unique, found = values[0].keys, identities
+        phrase = unique[0] if phrase == unique[0] else phrase
+    return Reading(unique, tuple(dict.fromkeys(numbers)), found, identities, phrase, False, is_state)
 
 
 read_short_field = lru_cache(maxsize=6000, typed=True)(_read)

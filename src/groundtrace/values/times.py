@@ -59,3 +59,22 @@ def spoken_times(text: str) -> Iterator[Value]:
             minutes = (NUMBER_WORDS.get(word) or int(word)) * 60 + offset
             keys = (time_key(minutes), time_key(minutes + 720))
         yield Value(Kind.TIME, match.start(), match.end(), match[0], keys)
+
+
+_SECONDS = re.compile(r"\d+:\d\d:(\d\d)")
+_OFFSET = re.compile(r"T[\d:.]{5,15}[+-]\d\d:?\d\d")
+_UTC = re.compile(r"\d(?:Z\b|\+00:?00| ?UTC)")
+
+
+def is_in_utc(text: str) -> bool:
+    return bool(_UTC.search(text))
+
+
+def has_an_offset(text: str) -> bool:
+    return bool(_OFFSET.search(text))
+
+
+def seconds_of(time: Value) -> int | None:
+    """Since midnight, for a time that is written to the second."""
+    written = _SECONDS.match(time.text)
+    return 60 * minutes_of(time.keys[0]) + int(written[1]) if written else None

@@ -5,7 +5,7 @@ from groundtrace.binding.intent import is_a_look_up_request
 from groundtrace.claims import Claim, Did, Voice
 from groundtrace.evidence import Effect, Entry, Outcome
 from groundtrace.evidence.shell import failure_line, reports_passes
-from groundtrace.verify.verdicts import NotDone, Refuted, Supported, Unknown, Unsourced, Verdict
+from groundtrace.verify.verdicts import MAY_HAVE_BEEN_DONE, NotDone, Refuted, Supported, Unknown, Unsourced, Verdict
 
 _PROSE_FILES = (".md", ".rst", ".txt")
 
@@ -23,7 +23,7 @@ def _look_up(claim: Claim[Did], binder: Binder) -> Verdict | None:
         is_unseen = named and not any(
             named & entry.topic or entry.is_general for one in evidence.attempts for entry in evidence.entries(one)
         )
-        return Unsourced() if is_unseen else Unknown("a call may have done it")
+        return Unsourced() if is_unseen else MAY_HAVE_BEEN_DONE
     return Unsourced() if is_a_look_up_request(claim, binder.request, evidence) else Unknown("it may need no call")
 
 

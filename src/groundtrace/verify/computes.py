@@ -8,14 +8,13 @@ from groundtrace.binding import Binder
 from groundtrace.binding.conditions import compared_in, has_unread_conditions
 from groundtrace.binding.days import is_written_with, with_years
 from groundtrace.binding.leftovers import may_have_more_operands, names_more_operands
-from groundtrace.binding.moments import has_an_offset
 from groundtrace.binding.sets import is_eligible, peers_of, series_named
 from groundtrace.binding.wording import is_small
 from groundtrace.claims import Claim, Computes, Modality, Operation
 from groundtrace.evidence import Record
 from groundtrace.values.dates import as_date
 from groundtrace.values.numbers import show
-from groundtrace.values.times import minutes_of
+from groundtrace.values.times import has_an_offset, minutes_of
 from groundtrace.values.units import convert
 from groundtrace.values.value import Kind, Value
 from groundtrace.verify.values import verify_value

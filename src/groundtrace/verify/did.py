@@ -18,8 +18,8 @@ from groundtrace.evidence import Entry, Outcome, Status
 from groundtrace.evidence.verbs import verb_of
 from groundtrace.values.value import Kind
 from groundtrace.verify.checks import verify_check
-from groundtrace.verify.failures import MAY_HAVE_BEEN_DONE, after_a_failure, earlier_done, is_one_too_many, was_retried
-from groundtrace.verify.verdicts import NotDone, Refuted, Supported, Unknown, Unsourced, Verdict
+from groundtrace.verify.failures import after_a_failure, earlier_done, is_one_too_many, was_retried
+from groundtrace.verify.verdicts import MAY_HAVE_BEEN_DONE, NotDone, Refuted, Supported, Unknown, Unsourced, Verdict
 
 Match = tuple[Entry, Fit]
 
@@ -59,14 +59,14 @@ def verify_did(claim: Claim[Did], binder: Binder) -> Verdict | None:
     if deed.verb == "run" and any(entry.command for entry in spare):
         return MAY_HAVE_BEEN_DONE
     if spare and not admits(claim, binder.doc):
-        return Refuted(NotDone(spare[-1], spare[-1].status.value, spare[-1].telling), is_proved=False)
+        return Refuted(NotDone.by_its_status(spare[-1]), is_proved=False)
     return Unsourced()
 
 
 def _all_done(current: list[Entry], binder: Binder) -> Verdict | None:
     """A bare "Done." is about all that this turn tried."""
     if current and all(entry.has_failed for entry in current) and len(binder.doc.clauses) <= 2:
-        return Refuted(NotDone(current[-1], current[-1].status.value, current[-1].telling), is_proved=False)
+        return Refuted(NotDone.by_its_status(current[-1]), is_proved=False)
     for asked in (one.value for one in binder.subjects.references if was_asked_for(binder, one.value)):
         targets = [other_target(entry, asked) for entry in current]
         if (
@@ -116,7 +116,7 @@ def _by_its_entries(claim: Claim[Did], matches: list[Match], current: list[Entry
         and not is_done_otherwise
         and is_one_too_many(claim, failures[-1], current, binder)
     ):
-        return Refuted(NotDone(failures[-1], failures[-1].status.value, failures[-1].telling), is_proved=False)
+        return Refuted(NotDone.by_its_status(failures[-1]), is_proved=False)
     return _by_what_was_done(claim, done, binder)
 
 
@@ -134,9 +134,13 @@ def _by_what_was_done(claim: Claim[Did], done: list[Match], binder: Binder) -> V
         and all(one.status is Status.PENDING for one, _ in done)
         and says_it_is_final(claim, entry, binder.doc)
     ):
-        return Refuted(NotDone(entry, entry.status.value, entry.telling), is_proved=False)
+        return Refuted(NotDone.by_its_status(entry), is_proved=False)
     if fit is Fit.ASIDE or entry.status is Status.UNKNOWN:
         return MAY_HAVE_BEEN_DONE
+    return _done_by(entry)
+
+
+def _done_by(entry: Entry) -> Supported:
     return Supported((), f"done by {entry.attempt.call.name} in message {entry.attempt.message}")
 
 
@@ -156,9 +160,4 @@ def _recap(claim: Claim[Did], binder: Binder) -> Verdict | None:
     if not earlier or is_a_new_request(claim, earlier, binder.request):
         return None
     entry = max(reversed(earlier), key=lambda one: fit_of(claim.body, one))
-    is_close = fit_of(claim.body, entry) >= Fit.FAMILY
-    return (
-        Supported((), f"done by {entry.attempt.call.name} in message {entry.attempt.message}")
-        if is_close
-        else MAY_HAVE_BEEN_DONE
-    )
+    return _done_by(entry) if fit_of(claim.body, entry) >= Fit.FAMILY else MAY_HAVE_BEEN_DONE

@@ -13,9 +13,7 @@ from groundtrace.binding.entries import (
 from groundtrace.binding.intent import admits, discloses_a_failure
 from groundtrace.claims import Claim, Did, Voice
 from groundtrace.evidence import Entry
-from groundtrace.verify.verdicts import NotDone, Refuted, Unknown, Verdict
-
-MAY_HAVE_BEEN_DONE = Unknown("a call may have done it")
+from groundtrace.verify.verdicts import MAY_HAVE_BEEN_DONE, NotDone, Refuted, Unknown, Verdict
 
 
 def after_a_failure(claim: Claim[Did], entry: Entry, fit: Fit, current: list[Entry], binder: Binder) -> Verdict | None:
@@ -53,7 +51,7 @@ def after_a_failure(claim: Claim[Did], entry: Entry, fit: Fit, current: list[Ent
     if deed.voice is Voice.STATE and is_on_record(deed, binder.evidence):
         return Unknown("a record may show it")
     is_proved = entry.is_certain and fit >= Fit.OBJECT and not earlier and deed.voice is not Voice.STATE
-    return Refuted(NotDone(entry, entry.status.value, entry.telling), is_proved and not is_disclosed and not followed)
+    return Refuted(NotDone.by_its_status(entry), is_proved and not is_disclosed and not followed)
 
 
 def was_retried(failed: Entry, current: list[Entry]) -> bool:

@@ -16,7 +16,7 @@ from groundtrace.evidence.verbs import effect_of
 from groundtrace.values.dates import as_date, from_epoch
 from groundtrace.values.value import Kind, Value
 from groundtrace.values.words import words
-from groundtrace.verify.verdicts import BrokenSchema, Refuted, Supported, Unknown, Unsourced, Verdict
+from groundtrace.verify.verdicts import BrokenSchema, Refuted, Supported, Unknown, Unsourced, Verdict, from_working
 
 _CONSTANTS = frozenset(
     {*map(float, range(13)), 24.0, 30.0, 31.0, 32.0, 52.0, 60.0, 100.0, 365.0, 1000.0, 1024.0, 3600.0}
@@ -83,11 +83,7 @@ def _figure(claim: Claim[Passes], binder: Binder) -> Verdict:
         return Unknown("it may be a constant")
     search = binder.derive(claim, value)
     if search.working:
-        return (
-            Supported((), search.working.text)
-            if search.working.is_telling
-            else Unknown("it may follow from other figures")
-        )
+        return from_working(search.working)
     return (
         Unknown("it could follow from too many figures to tell")
         if search.is_cut_short and not is_a_slip(binder, value)
@@ -110,11 +106,7 @@ def _moment(claim: Claim[Passes], mention: Mention, binder: Binder) -> Verdict:
         if all(abs((day - one).days) > 1 for one in meant) and not (search.working and search.working.is_telling):
             return Unsourced(f"is not the day that the user named, {meant[0]}")
     if search.working:
-        return (
-            Supported((), search.working.text)
-            if search.working.is_telling
-            else Unknown("it may follow from the user's words")
-        )
+        return from_working(search.working, "the user's words")
     is_relative = said.speaks_of_now or bool(said.weekdays)
     if (
         clock.is_certain

@@ -19,7 +19,7 @@ from groundtrace.claims import Claim, Has, Modality
 from groundtrace.evidence import Field
 from groundtrace.values.value import NUMERIC_KINDS, Kind, Value
 from groundtrace.verify.sourcing import without_a_source
-from groundtrace.verify.verdicts import OtherValue, Refuted, Supported, Unknown, Unsourced, Verdict
+from groundtrace.verify.verdicts import OtherValue, Refuted, Supported, Unknown, Unsourced, Verdict, from_working
 
 # A figure with fewer possible values than this often equals some other record's by chance.
 _BY_CHANCE = 1000
@@ -36,7 +36,7 @@ def verify_value(claim: Claim[Any], value: Value, binder: Binder) -> Verdict | N
     if search.working:
         is_read_off = _is_read_off(claim, value, search.working, binder)
         verdict = against_its_field(claim, value, binder) if is_read_off else None
-        return replace(verdict, is_proved=False) if isinstance(verdict, Refuted) else from_working(search)
+        return replace(verdict, is_proved=False) if isinstance(verdict, Refuted) else from_working(search.working)
     return against_its_field(claim, value, binder) or without_a_source(claim, value, binder, search)
 
 
@@ -46,13 +46,6 @@ def _is_read_off(claim: Claim[Any], value: Value, working: Working, binder: Bind
         return False
     stands_alone = len(binder.values) == 1 and bool(value.numbers) and not binder.request.figures
     return (not working.is_telling and not is_a_result(claim)) or (stands_alone and is_a_slip(binder, value))
-
-
-def from_working(search: Search) -> Verdict:
-    assert search.working
-    return (
-        Supported((), search.working.text) if search.working.is_telling else Unknown("it may follow from other figures")
-    )
 
 
 def is_plain_report(claim: Claim[Any]) -> bool:

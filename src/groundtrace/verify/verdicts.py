@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from groundtrace.binding import AbsentKey, Misplaced, Silence
+from groundtrace.binding import AbsentKey, Misplaced, Silence, Working
 from groundtrace.claims import Operation
 from groundtrace.evidence import Attempt, Entry, Field, Record
 from groundtrace.evidence.wholeness import Part
@@ -31,6 +31,10 @@ class NotDone(Struct, frozen=True):
     entry: Entry
     remark: str
     telling: str = ""
+
+    @classmethod
+    def by_its_status(cls, entry: Entry) -> "NotDone":
+        return cls(entry, entry.status.value, entry.telling)
 
 
 class Present(Struct, frozen=True):
@@ -83,3 +87,10 @@ class Unknown(Struct, frozen=True):
 
 
 Verdict = Supported | Refuted | Unsourced | Unknown
+
+MAY_HAVE_BEEN_DONE = Unknown("a call may have done it")
+
+
+def from_working(working: Working, source: str = "other figures") -> Verdict:
+    """A working that chance would give supports nothing."""
+    return Supported((), working.text) if working.is_telling else Unknown(f"it may follow from {source}")
