@@ -27,6 +27,9 @@ def key_of(reference: Reference) -> str:
 def is_related(mention: Mention, reference: Reference, index: Index) -> bool:
     """Whether the named record, a part of it or a parent of it holds the value."""
     if mention.keys is None:
+        # Mostly it is the latest holder, and a common value has thousands of others.
+        if mention.fields and any(key.keys[0] == key_of(reference) for key in index.keys_of(mention.fields[-1].record)):
+            return True
         records = {field.record for field in mention.fields}
         mention.keys = {key.keys[0] for record in records for one in record.lineage() for key in index.keys_of(one)}
     if key_of(reference) in mention.keys:

@@ -122,6 +122,8 @@ def _name_rows(rows: Sequence[Record]) -> None:
 class _Builder:
     def __init__(self, content: Content, arguments: Collection[str], spoken: bool) -> None:
         self._content, self._arguments, self._spoken = content, arguments, spoken
+        self._texts: dict[str, str] = {}
+        """One copy of each state or category, however many rows have it."""
 
     def new_record(self, parent: Record | None, name: str, shape: str, position: int | None = None) -> Record:
         record = Record(self._content, parent, shape, name, position)
@@ -168,9 +170,11 @@ class _Builder:
             )
             if is_scalar and _is_plain_name(name) and name not in arguments and not self._spoken:
                 reading = read_short_field(name, value, False)
-                fields.append(Field(record, name, group, value, reading))
                 if reading.identities:
                     record.keys += reading.identities
+                elif kind is str:
+                    value = self._texts.setdefault(value, value)
+                fields.append(Field(record, name, group, value, reading))
             elif is_map or name in arguments or _is_identifier(name):
                 child = self.new_record(record, group + name, _below(record, group + "*"))
                 self.fill(child, value, depth + 1)
