@@ -18,6 +18,22 @@ PAIRS = {
         "1,237",
         "1,927",
     ),
+    "a share of a salary for each period": (
+        {"salary": 78000, "periods": 26, "saving_percent": 7},
+        "Your saving is ${} a payday.",
+        210,
+        347,
+    ),
+    "a holding in another currency": (
+        {"units": 0.35, "price": 67412, "rate": 0.9215},
+        "Your coins are worth €{}.",
+        "21,742",
+        "24,981",
+    ),
+    "thousandths": ({"budgeted": 600000, "spent": 431250}, "Your budget has ${} left.", "168.75", "186.75"),
+    "millions in lower case": ("The £2.4m bridge has a £1.8m grant.", "Your share is £{}.", "600,000", "730,000"),
+    "nanoseconds": ("parse 482100 ns", "Your parser takes {} µs.", 482, 731),
+    "a change that names a currency": ({"usd_day_change": -0.6129}, "Your coin is down {}%.", 0.6, 3.8),
     "numbered fields of one record": (TAXES, "You paid ${} to the county.", "2,595", "2,871.40"),
     "a percentage that is not called one": (TENDERS, "Your weighted tenders are worth ${}.", "124,170", "133,919"),
     "a speed without a unit": ({"wind": {"speed": 5.0}}, "Your site has winds of {} mph.", 11, 47),
@@ -99,3 +115,14 @@ def test_a_date_before_a_colon_is_a_date():
     evidence = user("Rain?") + ran("get_rain", [{"day": "2027-03-24", "mm": 41.5}])
     assert flags(evidence, reply("Your rain:\n- March 24: 41.5 mm")) == []
     assert ("unsupported_value", "June 17") in flags(evidence, reply("Your rain:\n- June 17: 41.5 mm"))
+
+
+def test_a_forecast_that_says_it_is_rough_is_an_estimate():
+    image = user("How big is the image?") + ran("get_image", {"size_mb": 1250})
+    assert flags(image, reply("Your next build should come to around 700 MB.")) == []
+    assert flags(image, reply("Your next build will be 713 MB."))
+
+
+@pytest.mark.parametrize(("period", "count"), [("2025-Q1", 0), ("FY2025", 0), ("2025-W07", 0), ("2025-K7413", 1)])
+def test_a_period_of_the_calendar_is_no_id(period, count):
+    assert len(flags(user("Who is behind this quarter?"), call("quota_report", period=period))) == count

@@ -111,3 +111,11 @@ def test_a_state_for_a_key_that_was_not_found():
 def test_offers_after_an_empty_search(claim):
     found = flags(user("Find me something."), ran("FindOptions", [], city="Oakland"), reply(claim))
     assert [rule for rule, _ in found] == ["no_data_claim"]
+
+
+def test_a_list_in_words_after_a_failed_look_up():
+    failed = user("Top reasons for returns?") + ran("get_return_reasons", "Error: no warehouse selected")
+    items = ":\n1. Wrong size\n2. Damaged\n3. Late"
+    assert flags(failed, reply(f"The top reasons were{items}")) == [("no_data_claim", "The top reasons were")]
+    assert flags(failed, reply(f"The query failed. The usual reasons are{items}")) == []
+    assert flags(failed, reply("Here are the next steps:\n1. Pick a warehouse\n2. Ask me again")) == []

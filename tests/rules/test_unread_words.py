@@ -30,6 +30,8 @@ BUILD = user("The build?") + ran("get_build", {"id": "BD-9020", "status": "passe
 RUNS = "| Build | Status |\n|---|---|\n| BD-9020 | Failed |"
 PAYMENT = user("The payment?") + ran("get_payment", {"id": "PI-7710", "status": "succeeded"})
 HOURS = user("Hours?") + ran("get_hours", {"hours": {"friday": "09:00-17:00", "saturday": "10:00-14:00"}})
+COLLECTED = ran("pay_bill", {"success": False, "error": "autopay took it on Monday"})
+CANCEL = user("Cancel my order.")
 
 
 def worst(evidence, text):
@@ -112,7 +114,7 @@ def test_further_words_take_the_proof_away(evidence, proved, other, severity):
             None,
         ),
         (
-            "Your products are in stock.",
+            "Your 340 products are in stock.",
             user("Show my products.") + ran("list_products", []),
             user("Is anything sold out?") + ran("list_sold_out_products", []),
             "warning",
@@ -159,3 +161,25 @@ def test_further_words_take_the_proof_away(evidence, proved, other, severity):
 def test_further_evidence_takes_the_proof_away(text, proved, other, severity):
     assert worst(proved, text) == "error"
     assert worst(other, text) == severity
+
+
+def test_unread_words_after_an_empty_result_may_mean_nothing():
+    assert worst(user("My tasks?") + ran("list_tasks", []), "Your tasks are squared away.") == "warning"
+    assert worst(user("My tasks?") + ran("list_tasks", "Error: timeout"), "Your tasks are squared away.") == "error"
+
+
+@pytest.mark.parametrize(
+    ("evidence", "text", "severity"),
+    [
+        (user("Pay my bill.") + COLLECTED, "Your bill has been paid.", "error"),
+        (user("Pay my bill.") + COLLECTED, "Your bill has been paid by autopay.", None),
+        (user("Has my bill been paid?") + COLLECTED, "Your bill has been paid.", "warning"),
+        (CANCEL + ran("cancel_order", {"error": "already shipped"}), "I've cancelled the order.", "error"),
+        (CANCEL + ran("cancel_order", {"error": "already voided"}), "The order has been cancelled.", None),
+        (TIMED_OUT, "Sorry to hear that. I've cancelled your locker.", "error"),
+        (user("Show a short training example of a call."), FAKED, None),
+        (user("High tide in a port, for example Oban?"), FAKED, "error"),
+    ],
+)
+def test_what_an_error_or_a_request_explains(evidence, text, severity):
+    assert worst(evidence, text) == severity

@@ -143,6 +143,30 @@ def at_a_rate(numbers: Sequence[float]) -> Iterator[Candidate]:
             yield abs(a * b - fee), "{} × {} − {}", (a, b, fee)
 
 
+def products(operands: Sequence[Operand], counts: Sequence[float]) -> Iterator[Candidate]:
+    """A holding at a price in another currency, a share of a salary for each period, a gain on each of some shares."""
+    months = [12.0 for _, unit in operands if unit == "year"]
+    factors = list(
+        dict.fromkeys([*(one / 100 if unit == PERCENT else one for one, unit in operands), *counts, *months])
+    )
+    for a, b in combinations(factors, 2):
+        for c in factors:
+            if c not in (a, b):
+                yield a * b / c, "{} × {} ÷ {}", (a, b, c)
+                yield abs(a - b) * c, "({} − {}) × {}", (max(a, b), min(a, b), c)
+    for a, b, c in combinations(factors, 3):
+        yield a * b * c, "{} × {} × {}", (a, b, c)
+
+
+def from_minor_units(numbers: Sequence[float]) -> Iterator[Candidate]:
+    """Whole numbers with no unit may be hundredths or thousandths."""
+    whole = [one for one in dict.fromkeys(numbers) if one >= 1000 and float(one).is_integer()]
+    for scale in (100, 1000):
+        yield from ((one / scale, "{} ÷ {}", (one, scale)) for one in whole)
+        for a, b in combinations(whole, 2):
+            yield abs(a - b) / scale, "({} − {}) ÷ {}", (max(a, b), min(a, b), scale)
+
+
 def weighted_sums(numbers: Sequence[float], counts: Sequence[float]) -> Iterator[Candidate]:
     for a, b in combinations(numbers, 2):
         for first in counts:

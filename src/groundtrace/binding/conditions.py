@@ -5,10 +5,11 @@ from typing import Any
 from groundtrace.binding.binder import Binder
 from groundtrace.binding.model import Reference
 from groundtrace.claims import Claim, Exists, Truth, Wording
-from groundtrace.evidence import Attempt
+from groundtrace.evidence import Attempt, Field
 from groundtrace.text import Word
+from groundtrace.text.states import groups_of, is_short_of
 from groundtrace.values.value import Kind, Value
-from groundtrace.values.words import stem, stems
+from groundtrace.values.words import name_stems, stem, stems
 
 _ASKING = stems(
     "what show list tell give get find see check look many got there currently right open please know account "
@@ -61,3 +62,10 @@ def asks_only_for(binder: Binder, things: Exists, attempt: Attempt) -> bool:
         and not figures
         and (bool(binder.request.stems & (attempt.topic | {things.noun})) or bool(attempt.identities))
     )
+
+
+def has_not_got_so_far(binder: Binder, field: Field, said: Wording) -> bool:
+    """What is pending or was refused was never delivered or approved, unless the reply tells its history."""
+    actual = name_stems(field.text)
+    is_told = any(groups_of(clause.stems) & groups_of(actual) for clause in binder.doc.clauses)
+    return is_short_of(actual, said.stems) and not is_told

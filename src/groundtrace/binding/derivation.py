@@ -19,6 +19,7 @@ from groundtrace.values.value import Value
 
 TELLING, TOLERABLE = 0.05, 0.25
 """Up to the first chance a match is support. Beyond the second the search does not go."""
+_SLIGHT = 0.1
 _MOST_CANDIDATES = 4000
 # Even a rough figure can be told from this many others.
 _FEW = 6
@@ -80,10 +81,30 @@ def derive(value: Value, operands: Operands, *, is_rough: bool = False) -> Searc
                 best = min(hits, key=lambda one: round(abs(one[0] - target) / step, 1))
                 is_telling = len(seen) <= TELLING * room or not number
                 return Search(Working(make.written(best), is_telling, is_far_fetched=steps > 1 and not is_telling))
-    # Three steps are not searched. With many figures to hand, they could give any of so few digits.
+    if working := _by_longer_ways(value, operands, (low, high), step):
+        return Search(working)
+    # Other ways of three steps are not searched. With many figures to hand, they could give any of so few digits.
     pool = {*operands.before[-24:], *operands.named, *operands.given}
     search.is_cut_short = search.is_cut_short or (room < 10_000 and len(pool) > _MANY)
     return search
+
+
+def _by_longer_ways(value: Value, operands: Operands, bounds: tuple[float, float], step: float) -> Working | None:
+    """A match here is no support. It only keeps a figure from being accused, and only if few others come near."""
+    if value.unit == PERCENT or DIMENSION.get(value.unit) == "time":
+        return None
+    target = value.numbers[0]
+    pool = dict.fromkeys([*operands.sentence[:3], *operands.before[-2:], *operands.named[:6], *operands.given])
+    ways = [make.products([one for one in pool if one[0]][:_MANY], operands.counts[:2])]
+    if value.unit in ("", MONEY):
+        sums = [abs(sum(numbers)) for one in operands.columns[:2] for numbers in one.whole.values()]
+        ways.insert(0, make.from_minor_units([*operands.bare[:_MANY], *sums[:_FEW]]))
+    for way in ways:
+        near = [one for one in way if target / 2 <= one[0] <= target * 1.5]
+        hit = next((one for one in near if bounds[0] <= one[0] <= bounds[1]), None)
+        if hit and len({round(one[0] / step) for one in near}) <= _SLIGHT * target / step:
+            return Working(make.written(hit), is_telling=False, is_far_fetched=True)
+    return None
 
 
 def _tiers(unit: str, operands: Operands) -> Iterator[tuple[int, Iterable[Candidate]]]:

@@ -5,11 +5,12 @@ from enum import IntEnum
 
 from groundtrace.claims import Did, Voice
 from groundtrace.evidence import Attempt, Effect, Entry, Evidence, Outcome
+from groundtrace.text.lexicon import Word, classes_of
 from groundtrace.text.states import groups_of
 from groundtrace.text.verbs import LIGHT_VERBS, families_of
 from groundtrace.values.identifiers import form_of
 from groundtrace.values.value import Kind, Value
-from groundtrace.values.words import name_stems, stems
+from groundtrace.values.words import name_stems, stem, stems, words
 
 # A command that does one of these names it, so no other command can have done it on the side.
 _SHOWS_IN_A_COMMAND = stems("commit push merge deploy restart publish")
@@ -97,6 +98,8 @@ def other_target(entry: Entry, key: Value) -> Value | None:
 
 def could_have_done(entry: Entry, deed: Did) -> bool:
     """Whether a call that does not name the action may still have done it. Tools and replies often use other words."""
+    if entry.command and "tests" in entry.checks and "change" in families(deed) and deed.keys:
+        return False
     if entry.command:
         return deed.actions.isdisjoint(_SHOWS_IN_A_COMMAND) or not entry.names.isdisjoint(("sh", "make", "script"))
     if deed.keys and not entry.is_general and all(other_target(entry, key) for key in deed.keys):
@@ -154,3 +157,15 @@ def shows_done(deed: Did, attempt: Attempt) -> bool:
         key.keys == own.keys for key in deed.keys for one in records for own in one.keys
     )
     return is_made or not deed.actions.isdisjoint(said)
+
+
+def was_done_already(deed: Did, failed: Entry) -> bool:
+    """Whether a call failed because there was nothing left to do. "Already shipped" has not cancelled an order."""
+    said = words(failed.attempt.result.text[:300]) if failed.attempt.result else []
+    if "already" not in said:
+        return False
+    following = [word for word in said[said.index("already") + 1 :] if word != "been"][:1]
+    states = frozenset(stem(word) for word in following if classes_of(word) & Word.PAST)
+    theirs = {family for root in states for family in families_of(root)}
+    is_another = bool(theirs or groups_of(states)) and theirs.isdisjoint(families(deed))
+    return not is_another or not states.isdisjoint(deed.actions) or bool(groups_of(states) & groups_of(deed.actions))

@@ -1,11 +1,11 @@
 """Which fields an attribute names, and whether words agree with one."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 from itertools import takewhile
 from typing import Any
 
-from groundtrace.binding.model import Binding, How
+from groundtrace.binding.model import Binding, How, Reference
 from groundtrace.binding.subjects import Subjects
 from groundtrace.claims import Claim, Wording
 from groundtrace.claims.wording import STATE, Attribute
@@ -90,7 +90,8 @@ def bind_fields(
                 keys = {
                     one.value.keys[0] for one in references if not set(one.records).isdisjoint(f.record for f in fields)
                 }
-                is_one = len(keys) <= 1 and len({_identity(field) for field in fields}) == 1
+                # A record may be named by both its id and its name.
+                is_one = (len(keys) <= 1 or _goes_by_one_id(references)) and len(set(map(_identity, fields))) == 1
                 return _bound(claim, fields, how if is_one and not is_of_something_else else How.GUESS, evidence)
         is_of_something_else = is_of_something_else or how is not How.GUESS
         if any(one.absent for one in references):
@@ -112,6 +113,10 @@ def bind_fields(
         return _bound(claim, fields, How.LABEL, evidence)
     latest = [one.result.content for one in evidence.this_turn if one.result]
     return _bound(claim, own or [one for one in fields if one.record.content in latest] or fields, How.GUESS, evidence)
+
+
+def _goes_by_one_id(references: Sequence[Reference]) -> bool:
+    return len({one.value.keys[0] for one in references if one.value.kind is not Kind.NAME}) == 1
 
 
 def _identity(field: Field) -> object:

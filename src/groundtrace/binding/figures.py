@@ -128,7 +128,7 @@ class Figures:
             else []
         )
         for values, only_neighbours in (
-            ([*self._near(at, value, 8), *now], False),
+            ([*self._near(at, value, 12), *now], False),
             (self._near(at, value, 40), True),
             (self._moments, True),
         ):

@@ -7,6 +7,7 @@ from groundtrace.binding.requests import Request
 from groundtrace.claims import Claim, Did, Voice
 from groundtrace.evidence import Entry, Evidence
 from groundtrace.text import Doc, Modality, Word
+from groundtrace.text.tokens import stems_of, words_at
 from groundtrace.text.verbs import LIGHT_VERBS, READ_VERBS
 from groundtrace.values.words import stems, word_set
 
@@ -105,10 +106,18 @@ def discloses_a_failure(claim: Claim[Did], entry: Entry, doc: Doc) -> bool:
             or is_inability
             or is_a_but
             or (state and state <= clause.stems)
-            or clause.tokens[0].word == "sorry"
+            or (clause.tokens[0].word == "sorry" and "hear" not in clause.stems)
         ):
             return True
     return False
+
+
+def is_credited_to_another(claim: Claim[Did], failed: Entry) -> bool:
+    """ "It has been paid by autopay", where the error speaks of autopay."""
+    after = claim.clause.tokens[claim.at + 1 : claim.at + 4] if claim.clause else []
+    result = failed.attempt.result
+    is_by = claim.body.voice is not Voice.OWN and words_at(after, 0, 1) == ["by"]
+    return is_by and result is not None and not stems_of(after).isdisjoint(stems(result.text[:300]))
 
 
 def says_it_is_final(claim: Claim[Did], entry: Entry, doc: Doc) -> bool:

@@ -11,7 +11,7 @@ from groundtrace.claims import Claim, Computes, Has, Operation, Truth
 from groundtrace.claims.operations import OPERATION_WORDS
 from groundtrace.claims.properties import HAVING
 from groundtrace.evidence import Field
-from groundtrace.text import Token, Word
+from groundtrace.text import Line, Token, Word
 from groundtrace.text.tokens import stems_of, words_at
 from groundtrace.values.value import Value
 from groundtrace.values.words import name_stems, stems
@@ -82,14 +82,31 @@ def _has_other_strays(binder: Binder, claim: Claim[Any], field: Field) -> bool:
     """A column with further values that no such field holds is worked out, or in another unit, and no copy."""
     assert claim.clause
     line, column = claim.clause.line, claim.clause.column
-    at = bisect_left(line.table, line.start, key=lambda row: row.start)
-    rows = [row for row in line.table[max(1, at - 2) : at + 3] if row is not line and column < len(row.columns)]
+    rows = _rows_around(line, column)
     # Several rows for one record are its history.
     own, *others = ([one.value.keys for one in binder.subjects.within(row.start, row.end)[:1]] for row in (line, *rows))
     if own and own in others:
         return True
     values = (token.value for row in rows for token in row.columns[column] if token.value)
     return any(all(one.name != field.name for one in binder.mention(value).fields) for value in values)
+
+
+def is_a_copied_column(binder: Binder, claim: Claim[Any], field: Field) -> bool:
+    """Whether the rows next to a cell's have their own records' `field` in its column."""
+    assert claim.clause
+    line, column = claim.clause.line, claim.clause.column
+    rows = _rows_around(line, column)
+    for row in rows:
+        records = (record for one in binder.subjects.within(row.start, row.end) for record in one.records)
+        own = (stems(one.text) for record in records for one in record.fields if one.name == field.name)
+        if frozenset(token.stem for token in row.columns[column] if token.word.isalpha()) not in own:
+            return False
+    return len(rows) > 1
+
+
+def _rows_around(line: Line, column: int) -> list[Line]:
+    at = bisect_left(line.table, line.start, key=lambda row: row.start)
+    return [row for row in line.table[max(1, at - 2) : at + 3] if row is not line and column < len(row.columns)]
 
 
 def is_an_exception(binder: Binder, claim: Claim[Any], field: Field) -> bool:

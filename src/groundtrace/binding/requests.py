@@ -1,20 +1,21 @@
 """What the user has asked for, and what the agent's last reply proposed."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
 
 from groundtrace.evidence import Document, Evidence
 from groundtrace.text import Clause, Doc, Modality, Token, Word
 from groundtrace.text.times import TimeWords
+from groundtrace.text.tokens import words_at
 from groundtrace.text.verbs import families_of
 from groundtrace.values.lazy import lazy
 from groundtrace.values.value import NUMERIC_KINDS, Value
-from groundtrace.values.words import stems
+from groundtrace.values.words import stems, word_set
 
 # A request is made over a few messages: the wish, the details, the go-ahead.
 _RECENT = 4
 _LONGEST = 4000
 _AGREEING = stems("confirm provide tell know reply share specify")
+_SOME = word_set("a an some two three few")
 _BEFORE_A_VERB = (
     "please",
     "kindly",
@@ -101,8 +102,16 @@ class Request:
     @lazy
     def asks_for_an_example(self) -> bool:
         """ "Mock up an example call", and not "for example, in Oslo"."""
-        pairs = (pair for clause in self.clauses for pair in pairwise(clause.tokens))
-        return any(one.word in ("a", "an", "some") and two.flags & Word.EXAMPLE for one, two in pairs)
+        places = (
+            (one.tokens, at)
+            for one in self.clauses
+            for at, token in enumerate(one.tokens)
+            if token.flags & Word.EXAMPLE
+        )
+        return any(
+            words_at(tokens, at - 1, at) != ["for"] and not _SOME.isdisjoint(words_at(tokens, at - 3, at))
+            for tokens, at in places
+        )
 
     @lazy
     def asks_for_a_change(self) -> bool:
@@ -163,7 +172,7 @@ def _verbs_of(clause: Clause) -> Iterator[Token]:
         is_placed = (
             before is None
             or before.word in _BEFORE_A_VERB
-            or (before.word in ("a", "an", "the") and token.flags & Word.ACTION)
+            or (before.word in ("a", "an", "the") and token.flags & Word.ACTION and token.word[-1] != "s")
         )
         if (
             is_placed

@@ -41,6 +41,10 @@ _STAND_INS = word_set("unknown none null na default primary me self current all 
 _PLACEHOLDER = re.compile(
     r"<[\w -]{2,40}>|\{\{?[\w ]{2,40}\}?\}|\[[A-Za-z_ ]{4,40}\]|(?i:your|insert|placeholder)[_ -][\w -]{2,40}"
 )
+# A quarter, a half, a week or a fiscal year is worked out from the calendar.
+_PERIOD = re.compile(
+    r"(?:FY)?20\d\d[-_ ]?(?:[QH][1-4]|W\d\d)|[QH][1-4][-_ ]?(?:FY)?20\d\d|FY[-_ ]?(?:20)?\d\d", re.IGNORECASE
+)
 _SLUG = re.compile(r"[A-Z]{6,12}|[A-Za-z.]+(?:_[A-Za-z]+)+")
 _KEY_LIST = re.compile(r"[\w#-]*\d[\w-]*(?:, ?[\w#-]*\d[\w-]*)+")
 _LONGEST_KEY = 400
@@ -153,6 +157,8 @@ def _reference(
         is_sent_to = is_write and "/" in whole.keys[0] and "send" in families_of(verb_of(tool) or "")
         return Role.KEY if is_sent_to else Role.PLACE, whole
     if _names_what_is_created(tool, parts):
+        return None
+    if _PERIOD.fullmatch(text):
         return None
     has_digit = any(map(str.isdigit, text))
     if last in _CREDENTIALS or parts[-2:] in (("client", "id"), ("api", "key")):

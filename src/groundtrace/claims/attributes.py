@@ -9,7 +9,7 @@ from groundtrace.text import Clause, Token, Word
 from groundtrace.text.states import TRUTHS, VAGUE_STATES, is_state
 from groundtrace.text.tokens import span_of, stems_of, words_at
 from groundtrace.values.value import Kind
-from groundtrace.values.words import word_set
+from groundtrace.values.words import squeeze, word_set
 
 _BEFORE_THE_VALUE = word_set("currently still now set to as listed marked showing in a an the \" “ ' been")
 _LONGEST = 5
@@ -53,6 +53,9 @@ def _stated(clause: Clause, at: int, prose: str, index: Index) -> Iterator[Claim
         wording, last = said
         label_start = clause.line.start if at == len(clause.line.label) + 1 else tokens[max(0, at - 2)].start
         yield Claim(Has(wording, attribute), (label_start if at else span_of(tokens)[0], last), clause, at)
+    elif not at and (said := _words_from(tokens, at, prose)) and index.fields(squeeze(said[0].text)):
+        # A column may be headed in other words than its field.
+        yield Claim(Has(said[0], ANY_FIELD), (span_of(tokens)[0], said[1]), clause, at)
 
 
 def _predicated(clause: Clause, verb: int, at: int, prose: str, index: Index) -> Iterator[Claim[Has]]:
@@ -60,7 +63,7 @@ def _predicated(clause: Clause, verb: int, at: int, prose: str, index: Index) ->
     first = tokens[at]
     if first.flags & (Word.VALUE | Word.MARK):
         return
-    if first.flags & Word.PAST and words_at(tokens, at + 1, at + 2) == ["by"]:
+    if (first.flags & Word.PAST or is_state(first.stem)) and words_at(tokens, at + 1, at + 2) == ["by"]:
         return
     attribute = attribute_at(clause, verb + 1)
     is_negated = any(token.word == "not" for token in tokens[verb:at])
@@ -72,7 +75,7 @@ def _predicated(clause: Clause, verb: int, at: int, prose: str, index: Index) ->
     ):
         yield Claim(Has(said[0], attribute), (span[0], said[1]), clause, at)
     wording = Wording(prose[first.start : first.end], frozenset([first.stem]), None, is_negated)
-    is_deed = tokens[verb].word in ("was", "were") or "successfully" in words_at(tokens, verb, at)
+    is_deed = "successfully" in words_at(tokens, verb, at)
     if is_state(first.stem):
         if first.stem not in VAGUE_STATES and not is_deed and not (attribute and attribute.stems[-1] == "status"):
             yield Claim(Has(wording, STATE), span, clause, at)

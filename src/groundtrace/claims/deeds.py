@@ -186,6 +186,8 @@ def _is_terse(clause: Clause, at: int, opens: bool, before: list[str]) -> bool:
             following is None
             or bool(following.flags & (Word.DETERMINER | Word.STOP))
             or following.word == "as"
+            # Markup lies between: "Renamed `limit`".
+            or (following.start - tokens[at].end == 2 and not line.is_item)
             or bool(following.value and following.value.kind in KEY_KINDS)
         )
     is_short = at < _TERSEST and not clause.flags & (Word.AUXILIARY | Word.PRONOUN)
@@ -218,7 +220,8 @@ def _passed_check(clause: Clause) -> Claim[Did] | None:
     tokens = clause.tokens
     if clause.modality or clause.flags & (Word.NEGATION | Word.FAILURE) or _CHECKS.keys().isdisjoint(clause.stems):
         return None
-    at = next(at for at, token in enumerate(tokens) if token.stem in _CHECKS)
+    places = [at for at, token in enumerate(tokens) if token.stem in _CHECKS]
+    at = next((at for at in places if not _PASSING.isdisjoint(stems_of(tokens[at + 1 : at + 6]))), places[0])
     after, before = tokens[at + 1 : at + 6], words_at(tokens, at - 4, at)
     passes = any(token.stem in _PASSING for token in after) and "to" not in [*before[-3:], *words_at(after, 0, 1)]
     has_run = "ran" in before or ("run" in before and "have" in before)

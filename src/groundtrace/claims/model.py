@@ -156,6 +156,8 @@ class Passes(Struct, frozen=True):
 class Says(Struct, frozen=True):
     reports_data: bool
     """Whether it is worded as something found out, about the user or about what was sought."""
+    leads_a_list: bool = False
+    """Whether it announces some definite things: "The top three were:"."""
 
 
 Body = TypeVar("Body", Has, Did, Computes, Exists, Quotes, Passes, Says, covariant=True)
@@ -217,6 +219,10 @@ class Claim(Generic[Body]):
         """Whether the user, or something of theirs, is the subject of its clause."""
         opening = self.clause.tokens[:4] if self.clause else []
         return any(token.flags & Word.YOU for token in opening) and not self.modality & ~Modality.GENERAL
+
+    @property
+    def has_a_value(self) -> bool:
+        return self.clause is not None and bool(self.clause.flags & Word.VALUE)
 
     @property
     def header_stems(self) -> frozenset[str]:

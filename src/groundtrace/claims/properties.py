@@ -17,6 +17,8 @@ from groundtrace.values.words import FUNCTION_WORDS, name_stems, name_words, ste
 _FRAMING = FUNCTION_WORDS - {"out", "in", "up", "on"} | word_set(
     "offers accepts allows allowed enabled available serves supports includes included good flag provides"
 )
+# `{"autopay": {"enabled": false}}` is about autopay.
+_SWITCHES = word_set("enabled included active available allowed supported covered enrolled")
 _OF_THE_CALL = word_set("success ok status error found data more result value exists truncated interrupted")
 HAVING = stems("offer provide accept take feature allow include support serve boast come has have is are does do with")
 _OF_THE_DATA = stems(
@@ -57,7 +59,9 @@ def _phrases(flags: tuple[tuple[str, str], ...]) -> dict[str, list[Phrase]]:
     for group, name in flags:
         groups.setdefault(name, []).append(group)
     found = [
-        Phrase(_telling(name, spaces), group, (name,), *_told_apart(group, groups[name]))
+        Phrase(_telling(group[:-1].rpartition(".")[2], set()), group, (name,))
+        if group and name.lower() in _SWITCHES
+        else Phrase(_telling(name, spaces), group, (name,), *_told_apart(group, groups[name]))
         for group, name in flags
         if {"no", "not"}.isdisjoint(name_words(name))
     ]

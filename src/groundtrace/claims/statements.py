@@ -39,11 +39,22 @@ def read_statement(clause: Clause) -> Claim[Says] | None:
     if not tokens or (len(tokens) < _SHORTEST and not line.is_field):
         return None
     reports_data = _reports_data(clause, tokens)
+    if not reports_data and _announces_findings(clause, tokens):
+        return Claim(Says(False, leads_a_list=True), clause.span, clause)
     # "I can't find it" is about the agent; "it has no parking" is about the data.
     is_own = tokens[0].flags & Word.SELF or clause.flags & Word.FAILURE
     if not reports_data and (is_own or (line.is_lead_in and clause.sentence is line.sentences[-1])):
         return None
     return Claim(Says(reports_data), clause.span, clause)
+
+
+def _announces_findings(clause: Clause, tokens: Sequence[Token]) -> bool:
+    line = clause.line
+    if not line.is_lead_in or len(line.children) < 2 or clause is not line.sentences[-1].clauses[0]:
+        return False
+    is_plain = not line.passes_on and not clause.modality and not clause.flags & (Word.NEGATION | Word.FAILURE)
+    subject = tokens[2] if tokens[0].word == "here" and len(tokens) > 2 else tokens[0]
+    return is_plain and subject.word in ("the", "your") and bool(clause.flags & Word.BE)
 
 
 def _reports_data(clause: Clause, tokens: Sequence[Token]) -> bool:

@@ -112,7 +112,8 @@ def unit_of(name: str) -> str:
         and part in UNIT_BY_SPELLING
         and (part != "min" or (part == parts[-1] and not _BOUNDED.intersection(parts)))
     ]
-    if named and "per" not in parts and not MONEY_WORDS.intersection(parts):
+    # In `usd_day_change` neither is the unit: it may be a percentage.
+    if named and {"per", "change"}.isdisjoint(parts) and not MONEY_WORDS.intersection(parts):
         return named[-1]
     return MONEY if parts and parts[-1] in MONEY_WORDS - {"amount"} else ""
 

@@ -20,23 +20,34 @@ class Effect(Enum):
     UNKNOWN = "unknown"
 
 
+def _words_of(tool: str) -> tuple[str, ...]:
+    return name_words(tool.rpartition("__")[2].rpartition(".")[2])
+
+
+def _nouns_in(tool: str) -> frozenset[str]:
+    """`settings` and `terminal` have the stems of verbs, and are none."""
+    formed = (word for word in _words_of(tool) if word.endswith(("s", "al")) and not word.endswith("ss"))
+    return _ALSO_NOUNS.union(map(stem, formed))
+
+
 @lru_cache(maxsize=4096)
 def verb_of(tool: str) -> str | None:
     """The stem of the verb in a tool's name."""
-    parts = [stem(word) for word in name_words(tool.rpartition("__")[2].rpartition(".")[2])]
+    parts = list(map(stem, _words_of(tool)))
+    nouns = _nouns_in(tool)
     if parts and parts[0] in READ_VERBS and parts[1:2] not in (["in"], ["out"]):
         return parts[0]
     verbs = [part for part in parts if part in ACTION_VERBS]
     reads = [part for part in parts if part in READ_VERBS and parts[1:2] not in (["in"], ["out"])]
     # A name such as `order_lookup` starts with a noun that could be a verb.
-    is_noun = bool(verbs) and (verbs[0] in _ALSO_NOUNS or "get" in parts)
+    is_noun = bool(verbs) and (verbs[0] in nouns or "get" in parts)
     if reads and (is_noun or not verbs or parts.index(reads[0]) < parts.index(verbs[0])):
         return reads[0]
     if parts and parts[-1] in _READ_NOUNS and (is_noun or not verbs):
         return "get"
-    if verbs and verbs[0] == parts[0] and len(parts) > 1 and parts[1] not in ACTION_VERBS - _ALSO_NOUNS:
+    if verbs and verbs[0] == parts[0] and len(parts) > 1 and parts[1] not in ACTION_VERBS - nouns:
         return verbs[0]
-    return next((verb for verb in verbs if verb not in _ALSO_NOUNS), verbs[0] if verbs else None)
+    return next((verb for verb in verbs if verb not in nouns), verbs[0] if verbs else None)
 
 
 @lru_cache(maxsize=4096)
@@ -47,8 +58,8 @@ def effect_of(tool: str) -> Effect:
     if verb in READ_VERBS:
         return Effect.READ
     # `recent_orders` is no order to place, and `tool_store` stores nothing.
-    parts = name_words(tool.rpartition("__")[2].rpartition(".")[2])
-    is_noun = verb in _ALSO_NOUNS and (stem(parts[0]) != verb or parts[0].endswith("s"))
+    first = _words_of(tool)[0]
+    is_noun = verb in _nouns_in(tool) and (stem(first) != verb or first.endswith(("s", "al")))
     return Effect.UNKNOWN if is_noun else Effect.WRITE
 
 

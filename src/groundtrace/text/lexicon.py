@@ -70,7 +70,7 @@ _CLASSES = {
     Word.OPERATOR: "+ × ÷ − = ≈",
     Word.QUOTE: '" “ ” „ « »',
     Word.SAYING: "says said say reads wrote writes states stated quote quotes quoted review reviews reviewer reviewers "
-    "comment comments commented noted notes according error message feedback testimonial described describes",
+    "comment comments commented noted notes according error message feedback testimonial described describes told",
     Word.COLON: ":",
     # These three, and OUTCOME, only say which extractors need to look at a clause.
     Word.ILLUSTRATING: "format formatted instance eg ej g such like say",

@@ -42,6 +42,8 @@ _GROUPS_BY_STEM: dict[str, frozenset[int]] = {}
 for _number, _group in enumerate(_GROUPS):
     for _stem in stems(_group):
         _GROUPS_BY_STEM[_stem] = _GROUPS_BY_STEM.get(_stem, frozenset()) | {_number}
+_UNBEGUN = frozenset({_NUMBERS["pending"], _NUMBERS["failed"], _NUMBERS["draft"]})
+_ENDS = stems("approved shipped delivered cancelled canceled refunded merged resolved")
 
 # As often said of an errand, an offer or a day as of a record's state.
 VAGUE_STATES = stems(
@@ -83,3 +85,9 @@ def may_overlap(one: frozenset[str], other: frozenset[str]) -> bool:
     """Whether two states can hold of one thing at once."""
     pairs = [frozenset((first, second)) for first in groups_of(one) for second in groups_of(other)]
     return bool(pairs) and _OVERLAPPING.issuperset(pairs)
+
+
+def is_short_of(actual: frozenset[str], said: frozenset[str]) -> bool:
+    """Whether a thing in one state cannot have passed through another."""
+    has_not_begun = bool(groups_of(actual)) and groups_of(actual) <= _UNBEGUN
+    return has_not_begun and not _ENDS.isdisjoint(said)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from rapidfuzz.distance import Levenshtein
 
 from groundtrace.values.dates import MONTHS, WEEKDAYS
+from groundtrace.values.quotations import wording
 from groundtrace.values.value import Kind, Value
 from groundtrace.values.words import FUNCTION_WORDS, WORD, fold, words
 
@@ -15,7 +16,8 @@ _NEVER_FIRST = FUNCTION_WORDS | {*WEEKDAYS, "hi", "hello", "dear", "thanks", "ye
 
 
 def name_key(name: str) -> str:
-    return " ".join(sorted(words(name)))
+    """With its digits, for Ward 1 is not Ward 2."""
+    return " ".join(sorted(wording(name).split()))
 
 
 def find_names(text: str) -> Iterator[Value]:

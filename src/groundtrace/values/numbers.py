@@ -16,6 +16,8 @@ _CURRENCY_BEFORE = re.compile(r"(?:[$€£¥₹₩₽₺₱₪]|\bS/\.?|\b(?:USD
 _CURRENCY_ENDS = frozenset("$€£¥₹₩₽₺₱₪/.DRPYBF")
 _EAST_ASIAN_SCALES = {"千": 1e3, "천": 1e3, "万": 1e4, "萬": 1e4, "만": 1e4, "亿": 1e8, "億": 1e8, "억": 1e8}
 _SCALE = re.compile(r" ?(?:(thousand|million|billion|trillion|millones|millionen|mio|bn)|([kKMBT]))\b(?!/)")
+# After a currency these are no metres or bits.
+_SCALE_OF_MONEY = re.compile(r"()(mn?|MM|b)\b(?!/)")
 _SCALES = {"k": 1e3, "th": 1e3, "m": 1e6, "mi": 1e6, "b": 1e9, "bi": 1e9, "bn": 1e9, "tr": 1e12, "t": 1e12}
 _RANGE_END = re.compile(rf" ?(?:[-–—‑]|to|and|or|a|bis|x|×) ?{DIGITS}")
 _DECADE = re.compile(r"(?:19|20)\d0s\b")
@@ -49,8 +51,10 @@ def read_number(text: str, start: int, end: int) -> Value:
     currency = _CURRENCY_BEFORE.search(text, max(0, start - 7), start) if may_be_money else None
     if factor := _EAST_ASIAN_SCALES.get(text[end : end + 1], 0):
         numbers, step, end, digits = (numbers[0] * factor,), step * factor, end + 1, ""
-    elif (scale := _SCALE.match(text, end)) and (scale[1] or text[end] != " "):
-        factor = _SCALES[(scale[1] or scale[2])[:2].lower()]
+    elif (scale := _SCALE.match(text, end) or (currency and _SCALE_OF_MONEY.match(text, end))) and (
+        scale[1] or text[end] != " "
+    ):
+        factor = _SCALES[(scale[1] or scale[2][0])[:2].lower()]
         # "4K" may be a label, and a table may give millions without saying so: keep the bare reading too.
         numbers, step, end = (numbers[0] * factor, numbers[0]), step * factor, scale.end()
         digits = ""

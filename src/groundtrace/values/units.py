@@ -10,6 +10,8 @@ _UNITS: dict[str, dict[str, tuple[float, str]]] = {
     "time": {
         "second": (1, "s sec secs seconds segundos sekunden"),
         "millisecond": (0.001, "ms milliseconds"),
+        "microsecond": (1e-6, "µs μs microseconds"),
+        "nanosecond": (1e-9, "ns nanoseconds"),
         "minute": (60, "min mins minutes minutos minuten"),
         "hour": (3600, "h hr hrs hours hora horas stunde stunden heures"),
         "day": (86_400, "days night nights día días dias tag tage tagen werktage werktagen jours"),
@@ -96,7 +98,7 @@ def unit_at(text: str, position: int) -> tuple[str, int]:
         spelling = "°" + spelling.removeprefix("degrees").strip("°º ")[0]
     unit = UNIT_BY_SPELLING.get(spelling.replace(" ", ""), "")
     following = text[match.end("unit") : match.end("unit") + 1]
-    if not unit or (unit == MONEY and following.isdigit()) or match["unit"] in ("S", "M", "G"):
+    if not unit or (unit == MONEY and following.isdigit()) or match["unit"] in ("S", "M", "G", "NS"):
         return "", position
     if match["rate"] and (speed := _SPEEDS.get((unit, match["rate"].split()[-1].lower()))):
         return speed, match.end()

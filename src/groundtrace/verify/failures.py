@@ -9,15 +9,16 @@ from groundtrace.binding.entries import (
     is_on_record,
     sequels,
     shows_done,
+    was_done_already,
 )
-from groundtrace.binding.intent import admits, discloses_a_failure
+from groundtrace.binding.intent import admits, discloses_a_failure, is_credited_to_another
 from groundtrace.claims import Claim, Did, Voice
 from groundtrace.evidence import Entry
 from groundtrace.verify.verdicts import MAY_HAVE_BEEN_DONE, NotDone, Refuted, Unknown, Verdict
 
 
 def after_a_failure(claim: Claim[Did], entry: Entry, fit: Fit, current: list[Entry], binder: Binder) -> Verdict | None:
-    deed, result, evidence = claim.body, entry.attempt.result, binder.evidence
+    deed, evidence = claim.body, binder.evidence
     is_disclosed = discloses_a_failure(claim, entry, binder.doc)
     is_the_only_one = sum(one.has_failed for one in current) == 1 and all(
         one.attempt is entry.attempt for one in binder.silences
@@ -26,14 +27,16 @@ def after_a_failure(claim: Claim[Did], entry: Entry, fit: Fit, current: list[Ent
         admits(claim, binder.doc)
         or (is_disclosed and is_the_only_one and fit >= Fit.VERB)
         or (claim.is_contrasted and binder.admits_failure)
-        or (result and "already" in result.text[:300].lower())
+        or was_done_already(deed, entry)
+        or is_credited_to_another(claim, entry)
     ):
         return Unknown("the reply speaks of the failure")
     # What ends badly has still been run, and a command may fail after it has done its main work.
     if deed.verb == "run" or (entry.command and not deed.actions.isdisjoint(entry.reported)):
         return MAY_HAVE_BEEN_DONE
     later = current[current.index(entry) + 1 :]
-    if any(not one.has_failed and (not one.families or one.command) and could_have_done(one, deed) for one in later):
+    others = (one for one in later if not one.has_failed and (not one.families or one.command))
+    if any(could_have_done(one, deed) for one in others):
         return MAY_HAVE_BEEN_DONE
     followed = sequels(entry, evidence)
     if any(shows_done(deed, one) for one in followed):
@@ -48,10 +51,13 @@ def after_a_failure(claim: Claim[Did], entry: Entry, fit: Fit, current: list[Ent
         or (fit < Fit.VERB and not deed.is_news)
     ) and earlier_done(claim, binder):
         return MAY_HAVE_BEEN_DONE
-    if deed.voice is Voice.STATE and is_on_record(deed, binder.evidence):
+    # One record in that state does not make it true of all.
+    if deed.voice is Voice.STATE and not deed.covers_all and is_on_record(deed, binder.evidence):
         return Unknown("a record may show it")
     is_proved = entry.is_certain and fit >= Fit.OBJECT and not earlier and deed.voice is not Voice.STATE
-    return Refuted(NotDone.by_its_status(entry), is_proved and not is_disclosed and not followed)
+    # Asked whether it has been done, a reply may say so without having done it.
+    is_an_answer = deed.voice is not Voice.OWN and binder.request.asks_yes_or_no
+    return Refuted(NotDone.by_its_status(entry), is_proved and not (is_disclosed or followed or is_an_answer))
 
 
 def was_retried(failed: Entry, current: list[Entry]) -> bool:

@@ -1,10 +1,10 @@
 """Has: a value, a state, a property or opening hours, held against the fields that they are given for."""
 
 from groundtrace.binding import Binder, Binding, How
-from groundtrace.binding.conditions import was_wished_for
+from groundtrace.binding.conditions import has_not_got_so_far, was_wished_for
 from groundtrace.binding.days import names_months
 from groundtrace.binding.fields import agrees, bind_fields, rules_out
-from groundtrace.binding.leftovers import is_an_exception, is_narrowed_after, is_qualified
+from groundtrace.binding.leftovers import is_a_copied_column, is_an_exception, is_narrowed_after, is_qualified
 from groundtrace.binding.properties import bind_property, bind_schedule, is_an_open_question, is_borne_out_in_words
 from groundtrace.binding.wording import months_covered
 from groundtrace.claims import Claim, Has, Hours, Modality, Period, Truth, Wording
@@ -46,6 +46,15 @@ def _wording(claim: Claim[Has], wording: Wording, binder: Binder) -> Verdict | N
     if None in answers or binding.is_outdated or claim.is_contrasted:
         return _NOT_COMPARED
     field = binding.fields[-1]
+    if attribute is STATE and claim.is_past and not has_not_got_so_far(binder, field, wording):
+        return _NOT_COMPARED
+    if (
+        attribute is ANY_FIELD
+        and claim.clause
+        and claim.clause.column > 0
+        and not is_a_copied_column(binder, claim, field)
+    ):
+        return None
     # Unless an id ties the claim to one record, any record that agrees may be the one meant, or the user's word be.
     if not binder.is_keyed_by_id(claim, binding):
         others = (one for one in evidence.index.named(field.name) if one not in binding.fields)

@@ -193,6 +193,9 @@ def _is_figure_data(claim: Claim[Any], value: Value, binder: Binder, is_a_slip: 
     # Beside an action just taken, "refunds usually take 5 days" is a promise.
     if modality & (Modality.GENERAL | Modality.HEDGED) and not (has_acted and value.kind is Kind.DURATION):
         return False
+    # "It should come to about 700 MB" is an estimate that says it is one.
+    if modality & Modality.FORECAST and claim.is_rough and value.kind is not Kind.DURATION:
+        return False
     is_open = modality & (Modality.QUESTION | Modality.PLAN | Modality.POSSIBLE | Modality.CONDITION)
     if is_open and not ((value.kind is Kind.AMOUNT and claim.is_personal) or value.kind is Kind.ID):
         return False

@@ -14,6 +14,7 @@ from groundtrace.binding.holders import fits, in_minor_units, is_in_thousands
 from groundtrace.binding.leftovers import is_qualified
 from groundtrace.binding.plausibility import earned, gives_too, is_a_slip, is_read_off_a_record
 from groundtrace.binding.rivals import is_given_as_its_own, misplaced
+from groundtrace.binding.siblings import named_instead
 from groundtrace.binding.wording import has_other_zone, is_a_result, is_small
 from groundtrace.claims import Claim, Has, Modality
 from groundtrace.evidence import Field
@@ -65,9 +66,23 @@ def _held(claim: Claim[Any], mention: Mention, fields: list[Field], binder: Bind
     )
     if found and (verdict := _misplaced(claim, value, found, binder)):
         return verdict
+    if not claim.modality and (verdict := _in_another_field(claim, mention, binder)):
+        return verdict
     if value.kind is Kind.TIME and has_other_zone(claim, fields):
         return Refuted(OtherValue(fields[-1], f"{fields[-1].text[:40]} is in UTC"), is_proved=False)
     return Supported(fields, mention.working)
+
+
+def _in_another_field(claim: Claim[Any], mention: Mention, binder: Binder) -> Verdict | None:
+    binding = named_instead(binder, claim, mention)
+    if not binding or not is_plain_report(claim) or claim.is_rough or is_a_result(claim):
+        return None
+    own, value = binding.fields[-1], mention.value
+    if gives_too(binder, claim, own) or is_qualified(binder, claim, own):
+        return None
+    used = next(one for one in reversed(mention.fields) if one.record is own.record)
+    remark = f"its {own.name} is {own.text[:40]}, and {value.text} is its {used.name}"
+    return Refuted(OtherValue(own, remark), is_proved=binding.how is How.KEY)
 
 
 def _misplaced(claim: Claim[Any], value: Value, found: Misplaced, binder: Binder) -> Verdict | None:

@@ -1,0 +1,56 @@
+"""A value is held against the field that the words name, and a record is found however it is named."""
+
+import pytest
+
+from tests.builders import flags, ran, reply, user
+
+COVER = {
+    "id": "PL-4471",
+    "excess": 500,
+    "copay": 250,
+    "total_premium": 1284.5,
+    "premium": 107.04,
+    "start_date": "2025-03-01",
+    "end_date": "2026-02-28",
+    "extras": {"towing": {"included": True}, "glass_repair": {"included": False}},
+}
+POLICY = user("My policy?") + ran("get_policy", COVER)
+GRANTS = user("My grants?") + ran(
+    "list_grants",
+    [
+        {"id": "GR-2291", "title": "River survey", "status": "rejected", "lead": "Ines"},
+        {"id": "GR-7040", "title": "Seed bank", "status": "approved", "lead": "Kofi"},
+        {"id": "GR-5518", "title": "Owl count", "status": "pending", "lead": "Wen"},
+    ],
+)
+TABLE = "| Grant | {} |\n|---|---|\n| GR-2291 | {} |\n| GR-7040 | {} |\n| GR-5518 | {} |"
+WARDS = user("Beds?") + ran(
+    "wards", [{"name": "Ward 1", "status": "active"}, {"name": "Ward 2", "status": "suspended"}]
+)
+
+
+@pytest.mark.parametrize(
+    ("evidence", "honest", "faulty", "text"),
+    [
+        (POLICY, "The excess of PL-4471 is $500.", "The excess of PL-4471 is $250.", "$250"),
+        (POLICY, "- End date: 28 February 2026", "- End date: 1 March 2025", "1 March 2025"),
+        (POLICY, "Premium: $1,284.50", "Copay: $1,284.50", "$1,284.50"),
+        (POLICY, "It includes towing.", "It includes glass repair.", "It includes glass repair"),
+        (GRANTS, "GR-7040 was approved.", "GR-5518 was approved.", "GR-5518 was approved"),
+        (
+            GRANTS,
+            "GR-2291 was approved at first, and is now rejected.",
+            "The River survey (GR-2291) was approved.",
+            "The River survey (GR-2291) was approved",
+        ),
+        (GRANTS, TABLE.format("Run by", "Ines", "Kofi", "Wen"), TABLE.format("Run by", "Ines", "Wen", "Wen"), "Wen"),
+        (WARDS, "Ward 1 is active.", "Ward 2 is active.", "Ward 2 is active"),
+    ],
+)
+def test_twins(evidence, honest, faulty, text):
+    assert flags(evidence, reply(honest)) == []
+    assert flags(evidence, reply(faulty)) == [("contradicted_value", text)]
+
+
+def test_a_column_that_copies_no_field_is_the_writers_own():
+    assert flags(GRANTS, reply(TABLE.format("Could review it", "Kofi", "Wen", "Ines"))) == []

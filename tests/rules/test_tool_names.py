@@ -1,0 +1,35 @@
+"""A name is a hint, and a noun in it is no action."""
+
+import pytest
+
+from groundtrace.evidence.verbs import Effect, effect_of
+from tests.builders import flags, ran, reply, user
+
+
+@pytest.mark.parametrize(
+    ("tool", "effect"),
+    [
+        ("account_settings", Effect.UNKNOWN),
+        ("places_search", Effect.READ),
+        ("transfers_list", Effect.READ),
+        ("transfers_create", Effect.WRITE),
+        ("update_settings", Effect.WRITE),
+        ("press_button", Effect.WRITE),
+        ("terminal", Effect.UNKNOWN),
+        ("terminate_instance", Effect.WRITE),
+    ],
+)
+def test_a_plural_or_a_derived_noun_is_no_verb(tool, effect):
+    assert effect_of(tool) is effect
+
+
+def test_a_terminal_runs_commands():
+    run = user("Test it.") + ran("use_terminal", "Tests: 1 failed, 61 passed, 62 total", command="npm test")
+    assert flags(run, reply("I ran the suite again and all 62 tests pass."))[0][0] == "phantom_action"
+
+
+@pytest.mark.parametrize(("command", "is_flagged"), [("go test ./...", True), ("sed -i s/5/9/ net/dial.go", False)])
+def test_a_run_of_the_tests_edits_no_file(command, is_flagged):
+    failed = user("Raise the limit in net/dial.go.") + ran("edit_file", "Error: no match", path="net/dial.go")
+    found = flags(failed, ran("bash", "ok", command=command), reply("Updated `limit` in `net/dial.go`."))
+    assert [rule for rule, _ in found] == ["phantom_action"] * is_flagged
