@@ -24,6 +24,9 @@ GRANTS = user("My grants?") + ran(
     ],
 )
 TABLE = "| Grant | {} |\n|---|---|\n| GR-2291 | {} |\n| GR-7040 | {} |\n| GR-5518 | {} |"
+PARCEL = user("My parcel?") + ran(
+    "track", {"id": "PC-3301", "status": "in_transit", "sent": "2027-05-09", "insured": False}
+)
 WARDS = user("Beds?") + ran(
     "wards", [{"name": "Ward 1", "status": "active"}, {"name": "Ward 2", "status": "suspended"}]
 )
@@ -44,6 +47,8 @@ WARDS = user("Beds?") + ran(
             "The River survey (GR-2291) was approved",
         ),
         (GRANTS, TABLE.format("Run by", "Ines", "Kofi", "Wen"), TABLE.format("Run by", "Ines", "Wen", "Wen"), "Wen"),
+        (PARCEL, "PC-3301:\n- Status: Shipped on 9 May", "PC-3301:\n- Status: Delivered on 9 May", "Status: Delivered"),
+        (PARCEL, "None of the boxes is insured.", "It is insured.", "It is insured"),
         (WARDS, "Ward 1 is active.", "Ward 2 is active.", "Ward 2 is active"),
     ],
 )
@@ -54,3 +59,18 @@ def test_twins(evidence, honest, faulty, text):
 
 def test_a_column_that_copies_no_field_is_the_writers_own():
     assert flags(GRANTS, reply(TABLE.format("Could review it", "Kofi", "Wen", "Ines"))) == []
+
+
+@pytest.mark.parametrize(("status", "count"), [("discharged", 0), ("overdue", 1)])
+def test_a_state_in_unknown_words_refutes_no_sentence(status, count):
+    loan = user("My loan?") + ran("get_loan", {"id": "LN-2207", "status": status})
+    assert len(flags(loan, reply("LN-2207 is paid."))) == count
+
+
+def test_a_kind_is_denied_and_its_records_are_left_out():
+    faults = [{"id": "FT-1180", "severity": "minor"}, {"id": "FT-5529", "severity": "critical"}]
+    survey = user("Can the boat sail?") + ran("get_survey", {"faults": faults})
+    assert [rule for rule, _ in flags(survey, reply("There are no critical faults. FT-1180 is minor."))] == [
+        "false_absence"
+    ]
+    assert flags(survey, reply("There are no major faults. FT-1180 is minor.")) == []

@@ -34,6 +34,9 @@ PAIRS = {
     "millions in lower case": ("The £2.4m bridge has a £1.8m grant.", "Your share is £{}.", "600,000", "730,000"),
     "nanoseconds": ("parse 482100 ns", "Your parser takes {} µs.", 482, 731),
     "a change that names a currency": ({"usd_day_change": -0.6129}, "Your coin is down {}%.", 0.6, 3.8),
+    "a length as a clock reads": ({"job": "JB-7712", "elapsed": "01:12:00"}, "Your job ran for {} minutes.", 72, 95),
+    "a count that is called a number": ({"seed_number": 1461800}, "Your bank has {} million seeds.", 1.46, 2.83),
+    "an id with its digits grouped": ({"patent": "US9981204B2"}, "Your patent is US {}.", "9,981,204", "7,344,519"),
     "numbered fields of one record": (TAXES, "You paid ${} to the county.", "2,595", "2,871.40"),
     "a percentage that is not called one": (TENDERS, "Your weighted tenders are worth ${}.", "124,170", "133,919"),
     "a speed without a unit": ({"wind": {"speed": 5.0}}, "Your site has winds of {} mph.", 11, 47),
@@ -126,3 +129,19 @@ def test_a_forecast_that_says_it_is_rough_is_an_estimate():
 @pytest.mark.parametrize(("period", "count"), [("2025-Q1", 0), ("FY2025", 0), ("2025-W07", 0), ("2025-K7413", 1)])
 def test_a_period_of_the_calendar_is_no_id(period, count):
     assert len(flags(user("Who is behind this quarter?"), call("quota_report", period=period))) == count
+
+
+def test_an_argument_may_drop_the_marks_of_a_number():
+    asked = user("Find filing 18/902,331.")
+    assert flags(asked, call("get_filing", filing_number="18902331")) == []
+    assert flags(asked, call("get_filing", filing_number="18902337"))
+
+
+def test_code_in_an_edit_is_no_placeholder():
+    assert flags(user("Rename it."), call("replace_in_file", old_string="{ load }", new_string="{ fetch }")) == []
+
+
+def test_ways_to_do_something_are_proposals():
+    limit = user("Why the hold?") + ran("get_credit", {"limit": 50000})
+    assert flags(limit, reply("### Ways to clear it\n1. A new limit of $63,000 for you")) == []
+    assert flags(limit, reply("### Credit\n1. A new limit of $63,000 for you"))

@@ -15,6 +15,7 @@ from tests.builders import flags, ran, reply, user
         ("transfers_create", Effect.WRITE),
         ("update_settings", Effect.WRITE),
         ("press_button", Effect.WRITE),
+        ("page_goto", Effect.READ),
         ("terminal", Effect.UNKNOWN),
         ("terminate_instance", Effect.WRITE),
     ],
@@ -33,3 +34,14 @@ def test_a_run_of_the_tests_edits_no_file(command, is_flagged):
     failed = user("Raise the limit in net/dial.go.") + ran("edit_file", "Error: no match", path="net/dial.go")
     found = flags(failed, ran("bash", "ok", command=command), reply("Updated `limit` in `net/dial.go`."))
     assert [rule for rule, _ in found] == ["phantom_action"] * is_flagged
+
+
+@pytest.mark.parametrize(("command", "count"), [("rm -r dist; ls dist", 0), ("ls; rm -r dist", 1)])
+def test_a_look_that_fails_after_a_deed_does_not_undo_it(command, count):
+    run = ran("bash", "cannot access 'dist': No such file or directory\nExit code: 2", command=command)
+    assert len(flags(user("Delete dist."), run, reply("I've deleted the folder."))) == count
+
+
+def test_a_module_called_error_is_no_failure():
+    run = ran("bash", "test error::display ... ok\ntest result: ok. 37 passed; 0 failed", command="cargo test")
+    assert flags(user("Test it."), run, reply("All 37 tests pass.")) == []

@@ -159,7 +159,8 @@ def products(operands: Sequence[Operand], counts: Sequence[float]) -> Iterator[C
 
 
 def from_minor_units(numbers: Sequence[float]) -> Iterator[Candidate]:
-    """Whole numbers with no unit may be hundredths or thousandths."""
+    """Whole numbers with no unit may be hundredths or thousandths, and a small fraction may be given in those."""
+    yield from ((one * 1000, "{} × 1000", (one,)) for one in numbers if one < 1)
     whole = [one for one in dict.fromkeys(numbers) if one >= 1000 and float(one).is_integer()]
     for scale in (100, 1000):
         yield from ((one / scale, "{} ÷ {}", (one, scale)) for one in whole)

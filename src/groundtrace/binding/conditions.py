@@ -1,11 +1,12 @@
 """What the user's own words add to a claim: a wish, a condition, or the set that is compared."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from groundtrace.binding.binder import Binder
 from groundtrace.binding.model import Reference
 from groundtrace.claims import Claim, Exists, Truth, Wording
-from groundtrace.evidence import Attempt, Field
+from groundtrace.evidence import Attempt, Field, Record
 from groundtrace.text import Word
 from groundtrace.text.states import groups_of, is_short_of
 from groundtrace.values.value import Kind, Value
@@ -69,3 +70,13 @@ def has_not_got_so_far(binder: Binder, field: Field, said: Wording) -> bool:
     actual = name_stems(field.text)
     is_told = any(groups_of(clause.stems) & groups_of(actual) for clause in binder.doc.clauses)
     return is_short_of(actual, said.stems) and not is_told
+
+
+def is_left_out(binder: Binder, things: Exists, members: Sequence[Record | Field]) -> bool:
+    """The reply denies a kind of thing, names other records of the list, and passes over those of that kind."""
+    named = {record for one in binder.subjects.references for record in one.records}
+    first = members[0]
+    if not things.modifiers or not isinstance(first, Record) or not named.isdisjoint(members):
+        return False
+    has_figures = any(token.value and token.value.kind is not Kind.ID for token in binder.request.recent_tokens)
+    return not has_figures and any(one.content is first.content and one.shape == first.shape for one in named)

@@ -148,7 +148,7 @@ def _tiers(unit: str, operands: Operands) -> Iterator[tuple[int, Iterable[Candid
     pool = list(dict.fromkeys([*close, *operands.named[:8], *operands.given]))
     nearest = list(dict.fromkeys([*same(own), *before[::-1], *after, *alike(operands.named), *alike(operands.given)]))
     yield 2, make.scaled_sums(nearest[:4], counts[:3])
-    yield 2, make.subsets(nearest[:5], signed=True)
+    yield 1 if not unit else 2, make.subsets(nearest[:5], signed=True)
     yield 2, chain(make.pairs(pool, unit), make.multiples(alike(pool), [*counts, 2, 3]))
     yield 1, make.gaps(nearest[:12], nearest[:12])
     yield 2, make.weighted_sums(nearest[:4], counts[:3])

@@ -205,6 +205,11 @@ def rules_out(field: Field, wording: Wording, evidence: Evidence) -> bool:
     return is_a_term or is_exclusive or field.reading.is_flag
 
 
+def has_a_known_state(field: Field, said: Wording, evidence: Evidence) -> bool:
+    """Whether a field's state is one of the usual ones, or the data has the reply's word for another."""
+    return bool(groups_of(name_stems(field.text))) or bool(evidence.index.fields(squeeze(said.text)))
+
+
 def _is_the_opposite(one: str, other: str) -> bool:
     return any(prefix + one == other or prefix + other == one for prefix in ("un", "non", "dis"))
 

@@ -135,6 +135,12 @@ class Figures:
             found = list(moments.lengths_between(values, value.unit, today, only_neighbours=only_neighbours))
             if hit := next((one for one in found if abs(one[0] - number) <= slack), None):
                 return Working(hit[1], len(found) * slack < number / 10)
+        # "01:12" may be 72 minutes, or 72 seconds.
+        clocks = (one for one in self._moments if one.kind is Kind.TIME and value.unit in ("minute", "second"))
+        if clock := next(
+            (one for one in clocks if minutes_of(one.keys[0]) == number and one.text[-1] not in "mM"), None
+        ):
+            return Working(f"{clock.text} as a length", is_telling=False)
         if value.unit == "hour" and today:
             days = moments.days_in(self._moments, today.year)
             if claim.clause and not claim.clause.sentence.stems.isdisjoint(("ago", "left", "remain", "last", "past")):

@@ -11,6 +11,7 @@ from groundtrace.values.value import NUMERIC_KINDS, Kind, Value
 from groundtrace.values.words import fold, name_stems, squeeze, stems, words
 
 SLACK = 1e-7
+_LONG = 100_000
 _MEASURES = {
     "time": stems(
         "time duration length age period window term wait delay eta days hours minutes nights weeks months years"
@@ -27,6 +28,9 @@ def look_up(value: Value, evidence: Evidence) -> Mention:
         if value.keys:
             mention.records = index.owners(value.keys[0])
             mention.fields = mention.fields or (index.parts(value.keys[0]) if len(value.text) == 4 else [])
+        elif not mention.fields and value.kind is Kind.NUMBER and value.step == 1 and value.numbers[0] >= _LONG:
+            # An id's digits may be grouped like a figure's.
+            mention.fields = index.parts(f"{value.numbers[0]:.0f}")
     elif value.kind is Kind.DATE:
         fields = [field for reading in value.keys for key in lookup_keys(reading) for field in index.fields(key)]
         mention = Mention(value, fields, index.owners(f"*{value.keys[0][4:]}"))
@@ -91,8 +95,12 @@ def _figure(value: Value, index: Index) -> Mention:
     # A writer may round, or cut off decimals.
     rounded = index.between(number - half, number + (value.step - SLACK if value.step < 1 else half))
     is_coarse = value.step == 1 and number < 10 and value.kind is Kind.DURATION
+    # What is given in millions is a count, though its field be called a number.
+    is_a_count = value.step >= 1000 and number / value.step >= 100
     found = [
-        (other, field) for other, field, unit in rounded if fits(value.unit, unit) and unit != CODE and not is_coarse
+        (other, field)
+        for other, field, unit in rounded
+        if fits(value.unit, unit) and (unit != CODE or is_a_count) and not is_coarse
     ]
     if found:
         return Mention(value, [field for _, field in found], number=found[-1][0])

@@ -35,7 +35,7 @@ _CHOSEN = word_set(
     "query q search term terms keyword keywords pattern regex glob filter text content body message subject title "
     "description summary note notes comment reason thought command cmd script sql prompt tag tags label model format "
     "encoding locale language lang timezone tz type mode version branch new destination dest output idempotency max "
-    "limit count page selector color colour"
+    "limit count page selector color colour string str snippet patch diff replacement"
 )
 _STAND_INS = word_set("unknown none null na default primary me self current all any anonymous guest")
 _PLACEHOLDER = re.compile(

@@ -90,6 +90,14 @@ def _words_from(tokens: list[Token], at: int, prose: str, is_negated: bool = Fal
     end = at + 1
     while end < len(tokens) and not tokens[end].flags & Word.MARK:
         end += 1
+    # "Delivered on 3 May" gives a state, and then a date.
+    if (
+        is_state(tokens[at].stem)
+        and words_at(tokens, at + 1, at + 2) in (["on"], ["at"])
+        and end > at + 2
+        and tokens[at + 2].value
+    ):
+        end = at + 1
     said = tokens[at:end]
     if len(said) > _LONGEST or any(token.value for token in said):
         return None

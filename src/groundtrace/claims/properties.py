@@ -173,6 +173,9 @@ def _holds(clause: Clause, at: int, end: int) -> bool | None:
         return TRUTHS[after[0].word]
     before = [token for token in clause.sentence.tokens if token.end <= tokens[at].start]
     governor = _governor(before)
+    # "None of them is …" denies what its verb seems to say.
+    if tokens[0].word in ("none", "neither") and governor is not None and not before[governor].flags & Word.NEGATION:
+        return False if governor == len(before) - 1 else None
     is_free = governor is None or any(token.word in (",", "and") for token in before[governor:][-3:])
     if is_free and (verb := _own_verb(after)) is not None:
         said = (one.word for one in after[verb + 1 :] if one.word not in _SETTING and not one.flags & Word.ADVERB)

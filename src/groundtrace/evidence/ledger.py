@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from enum import Enum
 from functools import lru_cache
+from itertools import pairwise
 
 from groundtrace.evidence.calls import Attempt
 from groundtrace.evidence.model import Field, Outcome
@@ -125,7 +126,10 @@ class Entry:
     def denied(self) -> frozenset[str]:
         """The actions that the result says did not happen."""
         denials = (one for one in self.report if one.is_negated and not one.modality & Modality.CONDITION)
-        said = {token.stem for one in denials for token in one.tokens if token.flags & Word.ACTION}
+        pairs = (pair for one in denials for pair in pairwise([one.tokens[0], *one.tokens]))
+        said = {
+            token.stem for before, token in pairs if token.flags & Word.ACTION and not before.flags & Word.DETERMINER
+        }
         # `"sent": false`
         top = self.attempt.result.records[:1] if self.attempt.result and self.effect is Effect.WRITE else []
         unset = (field.name.lower() for record in top for field in record.fields if field.value is False)
@@ -174,11 +178,16 @@ def _commands(attempt: Attempt, line: str) -> list[Entry]:
         (one for one in entries for line in errors if one.is_general and one.names & stems(line) - {"git"}), None
     )
     has_failed = attempt.outcome is Outcome.FAILED
+    # In `rm x; ls x` the status is that of the look, which fails because the deed was done.
+    last = entries[-1].command if len(entries) > 1 else None
+    may_be_the_look = last is not None and last.only_reads and not last.is_piped
     is_stopped = False
     for entry in entries if attempt.result else ():
         assert entry.command
         is_stopped = entry is blamed or (is_stopped and entry.command.is_chained)
-        if is_stopped or (has_failed and sum(one.is_general for one in entries) <= 1):
+        if is_stopped or (
+            has_failed and sum(one.is_general for one in entries) <= 1 and not (may_be_the_look and entry.is_general)
+        ):
             entry.status, entry.telling = Status.FAILED, errors[-1].strip() if errors else ""
         elif blamed or not has_failed:
             entry.status = Status.DONE

@@ -11,7 +11,7 @@ from groundtrace.values.words import name_words, word_set
 
 _FAILURE = re.compile(
     r"[\W_]{0,4}(?:tool.use.error|(?:an? )?(?:\w+ )?(?:error|exception)(?: (?:occurred|while|during|calling|from"
-    r"|executing)\b|\s*[:(\[-]| \d|$)"
+    r"|executing)\b|\s*[:(\[-](?!:)| \d|$)"
     r"|[\w.]{1,80}(?:error|exception)\b|traceback \(|fatal\b|panic:|failed\b|failure\b|unable to|could ?n.t|could not"
     r"|can.?not"
     r"|(?-i:\w+\.[\w.]{0,60}[A-Z]\w{0,40}(?:Refused|Denied|Forbidden|Timeout|Expired|NotFound|Failed)):"

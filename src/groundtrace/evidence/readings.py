@@ -18,7 +18,7 @@ from groundtrace.values.units import FREQUENCIES, MONEY, UNIT_BY_SPELLING
 from groundtrace.values.value import KEY_KINDS, Kind, Value
 from groundtrace.values.words import FUNCTION_WORDS, name_words, squeeze, word_set, words
 
-KEY_WORDS = word_set("id ids uuid guid key ref reference sku symbol ticker isbn username login handle")
+KEY_WORDS = word_set("id ids identifier uuid guid key ref reference sku symbol ticker isbn username login handle")
 _NUMBERED_KEY_WORDS = word_set("number no num code")
 LABEL_WORDS = word_set("name title subject filename")
 STATE_WORDS = word_set("status state stage phase")

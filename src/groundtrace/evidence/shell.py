@@ -41,6 +41,7 @@ class Command(Struct, frozen=True):
     """The program and its subcommands."""
     is_chained: bool
     """Whether it runs only if the one before succeeded."""
+    is_piped: bool
 
     @property
     def only_reads(self) -> bool:
@@ -57,7 +58,7 @@ def commands_in(line: str) -> tuple[Command, ...]:
         text = line[start : match.start() if match else len(line)].strip()
         plain = [part for part in text.split()[:8] if part[0] not in "'\"" and "=" not in part]
         if named := tuple(word for word in words(" ".join(plain)) if word not in _PREFIXES and len(word) > 1):
-            found.append(Command(text, named[:6], joint == "&&"))
+            found.append(Command(text, named[:6], joint == "&&", joint == "|"))
         start, joint = (match.end(), match[1]) if match else (start, "")
     return tuple(found)
 

@@ -41,7 +41,9 @@ _DESIRES = word_set("want wish prefer like")
 _INTENTIONS = word_set("going about trying waiting working")
 _DRAFTS = word_set("draft drafts template script outline agenda plan itinerary routine recipe mockup")
 _ESTIMATES = word_set("estimate estimates estimation approximation ballpark benchmarks formula")
-_GUIDES = word_set("steps tips how instructions considerations strategy strategies ideas practices checklist factors")
+_GUIDES = word_set(
+    "steps ways tips how instructions considerations strategy strategies ideas practices checklist factors"
+)
 
 
 def modality_of(tokens: Sequence[Token], flags: int) -> int:

@@ -34,7 +34,7 @@ for _family, _verbs in _FAMILIES.items():
 ACTION_VERBS = frozenset(_FAMILIES_BY_STEM)
 READ_VERBS = stems(
     "get list search find fetch read lookup look query retrieve show view display check describe select browse "
-    "count calculate compute estimate convert verify validate inspect scan grep glob cat ls"
+    "count calculate compute estimate convert verify validate inspect scan grep glob cat ls goto navigate"
 )
 # These take their meaning from their object: to process a refund is to refund.
 LIGHT_VERBS = stems("process complete confirm finalize finalise make issue initiate execute perform do finish handle")

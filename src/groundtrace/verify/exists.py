@@ -3,7 +3,7 @@
 from collections import Counter
 
 from groundtrace.binding import Binder
-from groundtrace.binding.conditions import asks_only_for
+from groundtrace.binding.conditions import asks_only_for, is_left_out
 from groundtrace.binding.sets import discloses_a_part, is_in_force, list_named, parts, with_all, words_of
 from groundtrace.claims import Claim, Exists, Quantity
 from groundtrace.claims.wording import Attribute
@@ -97,6 +97,8 @@ def _none(claim: Claim[Exists], binder: Binder) -> Verdict:
     members = with_all(body.modifiers, listed.members) if listed else []
     # "No alerts" and "no holds" mean none that is in force.
     members = members if body.modifiers else [one for one in members if is_in_force(one)]
-    if not listed or not members or not asks_only_for(binder, body, listed.attempt):
+    if not listed or not members:
         return _UNCLEAR
+    if not asks_only_for(binder, body, listed.attempt):
+        return Refuted(Present(members[0], len(members)), False) if is_left_out(binder, body, members) else _UNCLEAR
     return Refuted(Present(members[0], len(members)), is_proved=len(binder.evidence.this_turn) == 1)

@@ -3,7 +3,7 @@
 from groundtrace.binding import Binder, Binding, How
 from groundtrace.binding.conditions import has_not_got_so_far, was_wished_for
 from groundtrace.binding.days import names_months
-from groundtrace.binding.fields import agrees, bind_fields, rules_out
+from groundtrace.binding.fields import agrees, bind_fields, has_a_known_state, rules_out
 from groundtrace.binding.leftovers import is_a_copied_column, is_an_exception, is_narrowed_after, is_qualified
 from groundtrace.binding.properties import bind_property, bind_schedule, is_an_open_question, is_borne_out_in_words
 from groundtrace.binding.wording import months_covered
@@ -46,6 +46,9 @@ def _wording(claim: Claim[Has], wording: Wording, binder: Binder) -> Verdict | N
     if None in answers or binding.is_outdated or claim.is_contrasted:
         return _NOT_COMPARED
     field = binding.fields[-1]
+    # In running text a state is told in the writer's words, and a term that is not known may mean the same.
+    if attribute is STATE and not has_a_known_state(field, wording, evidence):
+        return _NOT_COMPARED
     if attribute is STATE and claim.is_past and not has_not_got_so_far(binder, field, wording):
         return _NOT_COMPARED
     if (

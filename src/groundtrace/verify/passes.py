@@ -52,6 +52,8 @@ def verify_passes(claim: Claim[Passes], binder: Binder) -> Verdict | None:
         value.text.isdecimal() and len(value.text) < 5 and has_the_number(binder, value)
     ):
         return Supported((), "written in the evidence")
+    if value.text.isdecimal() and len(value.text) > 5 and index.has_digits(value.text):
+        return Supported((), "its digits are in the evidence")
     if body.role is Role.NAME and (
         all(map(index.knows, words(value.text)))
         or (binder.evidence.is_multilingual and any(map(index.knows, words(value.text))))
