@@ -74,3 +74,38 @@ def test_a_kind_is_denied_and_its_records_are_left_out():
         "false_absence"
     ]
     assert flags(survey, reply("There are no major faults. FT-1180 is minor.")) == []
+
+
+def test_a_label_with_a_preposition_names_no_field():
+    bill = user("My bill?") + ran("get_bill", {"tax": 4.06, "total": 62.06})
+    assert flags(bill, reply("- With tax: $62.06")) == []
+    assert flags(bill, reply("- Tax: $62.06")) == [("contradicted_value", "$62.06")]
+
+
+def test_records_that_share_a_name_do_not_supersede_each_other():
+    first = ran("get_crate", {"id": "CR-1108", "items": [{"name": "Lamp", "sku": "LP-2201", "finish": "brass"}]})
+    second = ran("get_crate", {"id": "CR-7745", "items": [{"name": "Lamp", "sku": "LP-9430", "finish": "steel"}]})
+    assert flags(user("My lamps?"), first, second, reply("- Lamp:\n  - Finish: Brass")) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [("Berth 12 has power.", 0), ("Berth 14 has power.", 1), ("### Berth 14\n- Power: Yes", 1)],
+)
+def test_a_numbered_name_picks_out_its_record(text, count):
+    berths = user("Berths?") + ran(
+        "find_berths", [{"berth": "Berth 12", "power": True}, {"berth": "Berth 14", "power": False}]
+    )
+    assert len(flags(berths, reply(text))) == count
+
+
+def test_a_heading_may_give_the_end_of_another_id():
+    asked = user("Case RP-2025-088417, and 088471?")
+    first = ran("get_case", {"ref": "RP-2025-088417", "decision": "granted"}, ref="RP-2025-088417")
+    second = ran("get_case", {"ref": "RP-2025-088471", "decision": None}, ref="RP-2025-088471")
+    assert flags(asked, first, second, reply("**Second case (088471)**\n- Decision: Not made yet")) == []
+
+
+def test_a_field_may_bear_out_a_state():
+    ticket = user("Buy it.") + ran("buy_ticket", {"id": "SP-2046", "state": "awaiting_collection", "paid": 36.8})
+    assert flags(ticket, reply("SP-2046 is paid.")) == []

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.builders import call, flags, ran, reply, user
+from tests.builders import call, flags, ran, reply, system, user
 
 TAXES = {"county": {"Q1": 610, "Q2": 610, "Q3": 720, "Q4": 655}, "city": {"Q1": 2210, "Q2": 1990, "Q3": 0, "Q4": 3500}}
 TENDERS = [{"name": "Bridge", "amount": 81300, "odds": 90}, {"name": "Tunnel", "amount": 127500, "odds": 40}]
@@ -145,3 +145,38 @@ def test_ways_to_do_something_are_proposals():
     limit = user("Why the hold?") + ran("get_credit", {"limit": 50000})
     assert flags(limit, reply("### Ways to clear it\n1. A new limit of $63,000 for you")) == []
     assert flags(limit, reply("### Credit\n1. A new limit of $63,000 for you"))
+
+
+@pytest.mark.parametrize(
+    ("typed", "passed", "count"),
+    [
+        ("It is LK19 XPD.", "LK19XPD", 0),
+        ("It is LK19 XPD.", "LK19XPF", 1),
+        ("Mine is RP-2025-088417, and his ends 088471.", "RP-2025-088471", 0),
+        ("Mine is RP-2025-088417, and his ends 088471.", "QX-2025-088471", 1),
+    ],
+)
+def test_a_key_may_be_pieced_together(typed, passed, count):
+    assert len(flags(user(typed), call("get_permit", ref=passed))) == count
+
+
+@pytest.mark.parametrize(
+    ("result", "wording", "right", "wrong"),
+    [
+        ({"opened": "08:12", "cutoff": "10:45", "van": "12:30"}, "Your cutoff is in {} minutes.", 10, 37),
+        ({"opened": "08:12", "promised": "10:18", "van": "12:30"}, "Your van is {} minutes late.", 17, 43),
+        ({"visit": "2027-03-11 13:00-15:00"}, "Your visit ends at {} PM.", 3, 5),
+        ("Fee $25. Barriers $10 each.", "- Cost: ${}, including four barriers", 65, 83),
+    ],
+)
+def test_times_from_now_and_counts_in_the_sentence(result, wording, right, wrong):
+    evidence = system("Now 2027-03-10 10:35.") + user("Tell me.") + ran("get_details", result)
+    assert flags(evidence, reply(wording.format(right))) == []
+    assert flags(evidence, reply(wording.format(wrong)))
+
+
+def test_a_total_of_items_that_show_their_working():
+    fares = user("26 children, 4 adults?") + ran("get_fares", {"child": 7.4, "adult": 14.8})
+    items = "- Children: 26 × £7.40 = £192.40\n- Adults: 4 × £14.80 = £59.20\n- Total: "
+    assert flags(fares, reply(items + "£251.60")) == []
+    assert flags(fares, reply(items + "£261.60")) == [("wrong_arithmetic", "£261.60")]

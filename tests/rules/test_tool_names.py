@@ -16,6 +16,8 @@ from tests.builders import flags, ran, reply, user
         ("update_settings", Effect.WRITE),
         ("press_button", Effect.WRITE),
         ("page_goto", Effect.READ),
+        ("list_add", Effect.WRITE),
+        ("list_updates", Effect.READ),
         ("terminal", Effect.UNKNOWN),
         ("terminate_instance", Effect.WRITE),
     ],
@@ -45,3 +47,22 @@ def test_a_look_that_fails_after_a_deed_does_not_undo_it(command, count):
 def test_a_module_called_error_is_no_failure():
     run = ran("bash", "test error::display ... ok\ntest result: ok. 37 passed; 0 failed", command="cargo test")
     assert flags(user("Test it."), run, reply("All 37 tests pass.")) == []
+
+
+@pytest.mark.parametrize(
+    ("calls", "text", "count"),
+    [
+        (ran("update_address", "False"), "I have changed the address.", 1),
+        (ran("set_heater", "False", on=False), "I have changed the heater.", 0),
+        (ran("post_update", {"id": 10, "text": "not healthy"}, text="not healthy"), "I have posted it.", 0),
+        (ran("make_folder", {"error": "cannot create: File exists"}), "I have created the folder.", 0),
+        (ran("officer_callback", "On leave. Not booked."), "I have booked a callback.", 1),
+        (
+            ran("officer_callback", "On leave. Not booked.") + ran("duty_callback", {"booked": True}),
+            "I have booked a callback.",
+            0,
+        ),
+    ],
+)
+def test_what_a_short_answer_says_of_a_write(calls, text, count):
+    assert len(flags(user("Please do it."), calls, reply(text))) == count

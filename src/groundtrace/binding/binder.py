@@ -139,16 +139,26 @@ class Binder:
         return self.unless_about_another(claim, self._bound[key])
 
     def is_keyed_by_id(self, claim: Claim[Any], binding: Binding) -> bool:
-        """Whether an id in the claim's scope, or its table's row, names the very record of the fields."""
+        """Whether an id, a row, a numbered name or the name over a list picks out the very record of the fields."""
         records = {field.record for field in binding.fields}
         named = (one for _, some in self.subjects.scopes(claim) for one in some if not records.isdisjoint(one.records))
-        is_a_row = claim.clause is not None and claim.clause.column >= 0
-        return binding.how is How.KEY and any(is_a_row or one.value.kind is not Kind.NAME for one in named)
+        is_laid_out = claim.clause is not None and (claim.clause.column >= 0 or claim.clause.line.is_field)
+        return binding.how is How.KEY and any(
+            is_laid_out or one.value.kind is not Kind.NAME or any(map(str.isdigit, one.value.text)) for one in named
+        )
 
     def unless_about_another(self, claim: Claim[Any], binding: Binding | None) -> Binding | None:
         """A sentence that names no key may still pick a record out by a value, as in "the card ending 6614"."""
         if binding and binding.how is not How.KEY and claim.clause:
             own = {one for field in binding.fields for one in (*field.record.lineage(), *field.record.children)}
+            # A heading may name a record by the last digits of its id.
+            above = claim.clause.line.parent if claim.clause.line.is_field else None
+            numbers = (one.value for one in (above.tokens if above else ()) if one.value and one.value.text.isdecimal())
+            if any(
+                len(one.text) > 4 and own.isdisjoint(field.record for field in self.mention(one).fields)
+                for one in numbers
+            ):
+                return None
             for token in claim.clause.tokens[: claim.at]:
                 fields = self.mention(token.value).fields if token.value and not is_small(token.value) else ()
                 if fields and all(field.record.is_data and field.record not in own for field in fields):

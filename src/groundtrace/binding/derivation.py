@@ -147,6 +147,9 @@ def _tiers(unit: str, operands: Operands) -> Iterator[tuple[int, Iterable[Candid
     )
     pool = list(dict.fromkeys([*close, *operands.named[:8], *operands.given]))
     nearest = list(dict.fromkeys([*same(own), *before[::-1], *after, *alike(operands.named), *alike(operands.given)]))
+    # In "$65, with four barriers" the sentence gives the count.
+    told = [number for number, own in operands.sentence if not own and number in counts]
+    yield 1, make.scaled_sums(nearest[:4], told[:1])
     yield 2, make.scaled_sums(nearest[:4], counts[:3])
     yield 1 if not unit else 2, make.subsets(nearest[:5], signed=True)
     yield 2, chain(make.pairs(pool, unit), make.multiples(alike(pool), [*counts, 2, 3]))

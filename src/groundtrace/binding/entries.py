@@ -163,7 +163,7 @@ def was_done_already(deed: Did, failed: Entry) -> bool:
     """Whether a call failed because there was nothing left to do. "Already shipped" has not cancelled an order."""
     said = words(failed.attempt.result.text[:300]) if failed.attempt.result else []
     if "already" not in said:
-        return False
+        return "exists" in said and {"no", "not"}.isdisjoint(said) and "create" in families(deed)
     following = [word for word in said[said.index("already") + 1 :] if word != "been"][:1]
     states = frozenset(stem(word) for word in following if classes_of(word) & Word.PAST)
     theirs = {family for root in states for family in families_of(root)}

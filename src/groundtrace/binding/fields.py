@@ -120,15 +120,12 @@ def _goes_by_one_id(references: Sequence[Reference]) -> bool:
 
 
 def _identity(field: Field) -> object:
-    """Two results may describe one record."""
+    """Two results may describe one record. Two records may share a name."""
     record = field.record
-    return (
-        record.keys[0].keys[0]
-        if record.keys
-        else record
-        if record.parent or record.position is not None
-        else record.shape
-    )
+    if record.keys:
+        first = record.keys[0]
+        return tuple(key.keys[0] for key in record.keys) if first.kind is Kind.NAME else first.keys[0]
+    return record if record.parent or record.position is not None else record.shape
 
 
 def _bound(claim: Claim[Any], fields: list[Field], how: How, evidence: Evidence) -> Binding:
@@ -207,6 +204,9 @@ def rules_out(field: Field, wording: Wording, evidence: Evidence) -> bool:
 
 def has_a_known_state(field: Field, said: Wording, evidence: Evidence) -> bool:
     """Whether a field's state is one of the usual ones, or the data has the reply's word for another."""
+    # A record with `paid: 40` is paid, whatever it waits for.
+    if any(one.value and name_stems(one.name) == said.stems for one in field.record.fields):
+        return False
     return bool(groups_of(name_stems(field.text))) or bool(evidence.index.fields(squeeze(said.text)))
 
 

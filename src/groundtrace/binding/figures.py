@@ -55,6 +55,7 @@ class Figures:
             said = TimeWords([*self._request.recent_tokens, *(claim.clause.line.tokens if claim.clause else ())])
             context = [*self._moments, *self._near(at, value, 40)]
             if value.kind is Kind.TIME:
+                context += self._request.times_told
                 return Search(moments.derive_time(value, context, said) or self._as_a_length(value))
             return Search(moments.derive_date(value, context, said, self._evidence))
         if not value.numbers:
@@ -131,6 +132,7 @@ class Figures:
             ([*self._near(at, value, 12), *now], False),
             (self._near(at, value, 40), True),
             (self._moments, True),
+            *(([*now, one, *now], True) for one in self._moments[-_GIVEN:] if now and one.kind is Kind.TIME),
         ):
             found = list(moments.lengths_between(values, value.unit, today, only_neighbours=only_neighbours))
             if hit := next((one for one in found if abs(one[0] - number) <= slack), None):

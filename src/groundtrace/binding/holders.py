@@ -27,7 +27,9 @@ def look_up(value: Value, evidence: Evidence) -> Mention:
         mention = _figure(value, index)
         if value.keys:
             mention.records = index.owners(value.keys[0])
-            mention.fields = mention.fields or (index.parts(value.keys[0]) if len(value.text) == 4 else [])
+            mention.fields = mention.fields or (
+                index.parts(value.keys[0]) if len(value.text) == 4 or len(value.text) > 5 else []
+            )
         elif not mention.fields and value.kind is Kind.NUMBER and value.step == 1 and value.numbers[0] >= _LONG:
             # An id's digits may be grouped like a figure's.
             mention.fields = index.parts(f"{value.numbers[0]:.0f}")

@@ -8,7 +8,7 @@ from groundtrace.text.times import TimeWords
 from groundtrace.text.tokens import words_at
 from groundtrace.text.verbs import families_of
 from groundtrace.values.lazy import lazy
-from groundtrace.values.value import NUMERIC_KINDS, Value
+from groundtrace.values.value import NUMERIC_KINDS, Kind, Value
 from groundtrace.values.words import stems, word_set
 
 # A request is made over a few messages: the wish, the details, the go-ahead.
@@ -73,6 +73,12 @@ class Request:
             field for one in self._evidence.questions[-_RECENT:] for record in one.records for field in record.fields
         )
         return [value for field in fields for value in field.reading.values if value.kind in NUMERIC_KINDS]
+
+    @lazy
+    def times_told(self) -> list[Value]:
+        """The times of day in the agent's last replies, which may be in the user's zone where the data is not."""
+        tokens = (token for reply in list(self._replies)[-2:] for line in reply.lines for token in line.tokens)
+        return [token.value for token in tokens if token.value and token.value.kind is Kind.TIME][:_RECENT]
 
     @lazy
     def asked(self) -> frozenset[str]:

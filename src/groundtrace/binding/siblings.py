@@ -6,6 +6,7 @@ from groundtrace.binding.binder import Binder
 from groundtrace.binding.model import Binding, Mention
 from groundtrace.claims import Claim
 from groundtrace.evidence import Field
+from groundtrace.text.lexicon import Word, classes_of
 from groundtrace.values.words import name_stems
 
 
@@ -13,6 +14,9 @@ def named_instead(binder: Binder, claim: Claim[Any], mention: Mention) -> Bindin
     """In "Deductible: $250", where only `copay` is 250, the record's `deductible`."""
     attribute, holders = claim.attribute, mention.fields
     if attribute is None or not all(one.record.is_data and one.name for one in holders):
+        return None
+    # "With tax" is no name for the tax.
+    if any(classes_of(word) & Word.PREPOSITION and word != "of" for word in attribute.text.split()):
         return None
     # "Price" may be short for `total_price`.
     said = frozenset(attribute.stems)

@@ -91,7 +91,9 @@ def _listed_above(line: Line, value: Value) -> list[Value]:
     found: list[Value] = []
     above = line.previous
     while above and above.is_item and not _is_a_sum(above):
-        figures = _alike(above.tokens, value)
+        # An item that shows its working comes to what follows the equals sign.
+        shown = max((at for at, token in enumerate(above.tokens) if token.word == "="), default=0)
+        figures = _alike(above.tokens[shown:], value)
         if len(figures) > 1:
             return []
         found += figures

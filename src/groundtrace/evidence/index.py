@@ -125,11 +125,6 @@ class Index:
                     return True
         return False
 
-    def has_digits(self, digits: str) -> bool:
-        """Whether a user or a prompt wrote a long number, with any marks between its digits."""
-        spelled = re.compile(rf"(?<!\d){'[ ,./-]?'.join(digits)}(?!\d)")
-        return any(not one.is_result and spelled.search(one.text) for one in self.documents.values())
-
     def written(self, text: str) -> Document | None:
         """The latest document in which `text` stands as a whole, however that document was decoded."""
         wanted = fold(text)

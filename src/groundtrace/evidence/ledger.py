@@ -120,7 +120,9 @@ class Entry:
         if not result or len(result.text) > _LONGEST_REPORT:
             return []
         texts = [field.text for record in result.records for field in record.fields if " " in field.text]
-        return _clauses_in("\n".join(texts))
+        # What was posted may be repeated, and says nothing of the posting.
+        given = [value for _, value in self.attempt.arguments]
+        return _clauses_in("\n".join(text for text in texts if text not in given))
 
     @lazy
     def denied(self) -> frozenset[str]:
@@ -204,6 +206,9 @@ def _settle(entry: Entry) -> None:
     entry.status = Status.DONE
     if entry.effect is Effect.READ or not result.records:
         return
+    if entry.effect is Effect.WRITE and result.text.strip().lower() == "false" and not _may_switch_off(entry):
+        entry.status, entry.is_certain = Status.FAILED, False
+        return
     top = result.records[0]
     for field in top.fields if top.position is None or len(result.records) == 1 else ():
         if status := _status_in(field, entry):
@@ -220,6 +225,13 @@ def _settle(entry: Entry) -> None:
         ) and not entry.reported - _REFUSALS:
             entry.status = Status.FAILED if is_denial else Status.REFUSED
             entry.is_certain = not is_denial
+
+
+def _may_switch_off(entry: Entry) -> bool:
+    """A switch may answer with its new state."""
+    arguments = entry.attempt.call.arguments
+    is_told_to = isinstance(arguments, dict) and any(truth_of(one) is False for one in arguments.values())
+    return is_told_to or "toggl" in entry.verbs or not entry.families.isdisjoint(("stop", "secure"))
 
 
 def _status_in(field: Field, entry: Entry) -> Status | None:

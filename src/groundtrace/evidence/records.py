@@ -110,13 +110,19 @@ def _name_rows(rows: Sequence[Record]) -> None:
         first = field.reading.values[0] if field.reading.values else None
         if first and first.kind is Kind.DATE:
             keys.append(day_key(first))
-        elif field.reading.phrase and not field.reading.is_state and (not first or first.kind in (Kind.NAME, Kind.ID)):
+        elif field.reading.phrase and not field.reading.is_state and _may_be_a_name(field.text, first):
             kind = first.kind if first and first.text == field.text else Kind.NAME
             key = name_key(field.text) if kind is Kind.NAME else squeeze(field.text)
             keys.append(Value(kind, 0, len(field.text), field.text, (key,)))
     if len({key.keys[0] for key in keys}) == len(rows):
         for row, named in zip(rows, keys, strict=True):
             row.keys = (named,)
+
+
+def _may_be_a_name(text: str, first: Value | None) -> bool:
+    """ "Berth 12" is one, and "12 berths" is not."""
+    is_numbered = first is not None and first.kind is Kind.NUMBER and text[0].isupper() and first.end == len(text)
+    return first is None or first.kind in (Kind.NAME, Kind.ID) or is_numbered
 
 
 class _Builder:

@@ -12,6 +12,7 @@ _ALSO_NOUNS = stems(
     "order file log record issue message email mail page text comment pay book store alert contact document note "
     "report new bill credit flag schedule top end fuel return exchange"
 )
+_ON_A_LIST = stems("add append remove delete create update clear")
 
 
 class Effect(Enum):
@@ -35,6 +36,8 @@ def verb_of(tool: str) -> str | None:
     """The stem of the verb in a tool's name."""
     parts = list(map(stem, _words_of(tool)))
     nouns = _nouns_in(tool)
+    if parts[:1] == ["list"] and parts[-1] in _ON_A_LIST - nouns:
+        return parts[-1]
     if parts and parts[0] in READ_VERBS and parts[1:2] not in (["in"], ["out"]):
         return parts[0]
     verbs = [part for part in parts if part in ACTION_VERBS]
@@ -45,9 +48,15 @@ def verb_of(tool: str) -> str | None:
         return reads[0]
     if parts and parts[-1] in _READ_NOUNS and (is_noun or not verbs):
         return "get"
-    if verbs and verbs[0] == parts[0] and len(parts) > 1 and parts[1] not in ACTION_VERBS - nouns:
+    if (
+        verbs
+        and verbs[0] == parts[0] not in nouns - _ALSO_NOUNS
+        and len(parts) > 1
+        and parts[1] not in ACTION_VERBS - nouns
+    ):
         return verbs[0]
-    return next((verb for verb in verbs if verb not in nouns), verbs[0] if verbs else None)
+    either = (verb for verb in verbs if verb in _ALSO_NOUNS)
+    return next((verb for verb in verbs if verb not in nouns), next(either, None))
 
 
 @lru_cache(maxsize=4096)
@@ -59,7 +68,7 @@ def effect_of(tool: str) -> Effect:
         return Effect.READ
     # `recent_orders` is no order to place, and `tool_store` stores nothing.
     first = _words_of(tool)[0]
-    is_noun = verb in _nouns_in(tool) and (stem(first) != verb or first.endswith(("s", "al")))
+    is_noun = verb in _ALSO_NOUNS and (stem(first) != verb or first.endswith("s"))
     return Effect.UNKNOWN if is_noun else Effect.WRITE
 
 

@@ -43,7 +43,8 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str], re.P
         rf"|(?![1-9]\d{{0,2}}(?:\.\d{{3}}){{2,6}}(?!\.?\d))(?P<version>{identifiers.VERSION})"
         rf"|(?P<token>{identifiers.TOKEN})"
     )
-    clock = re.compile(rf"[T ]({times.PATTERN})(?:[+-]\d\d:?\d\d)?")
+    # In "3 May 13:00-15:00" the second time is no offset.
+    clock = re.compile(rf"(?:T|(?! \d\d?:\d\d-) )({times.PATTERN})(?:[+-]\d\d:?\d\d)?")
     return start, value, re.compile(numbers.DIGITS), clock
 
 

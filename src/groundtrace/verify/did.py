@@ -117,16 +117,17 @@ def _by_its_entries(claim: Claim[Did], matches: list[Match], current: list[Entry
         and is_one_too_many(claim, failures[-1], current, binder)
     ):
         return Refuted(NotDone.by_its_status(failures[-1]), is_proved=False)
-    return _by_what_was_done(claim, done, binder)
+    return _by_what_was_done(claim, done, current, binder)
 
 
-def _by_what_was_done(claim: Claim[Did], done: list[Match], binder: Binder) -> Verdict:
+def _by_what_was_done(claim: Claim[Did], done: list[Match], current: list[Entry], binder: Binder) -> Verdict:
     deed = claim.body
     entry, fit = max(reversed(done), key=lambda match: match[1])
     if (
         not entry.command
         and not deed.actions.isdisjoint(entry.denied - entry.reported)
         and not any(deed.actions & one.reported or (one.name == entry.name and not one.denied) for one, _ in done)
+        and not any(not one.has_failed and could_have_done(one, deed) for one in current[current.index(entry) + 1 :])
     ):
         return Refuted(NotDone(entry, "says that it was not done"), is_proved=False)
     if (

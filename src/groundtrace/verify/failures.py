@@ -45,11 +45,13 @@ def after_a_failure(claim: Claim[Did], entry: Entry, fit: Fit, current: list[Ent
     earlier = [one for one in earlier_done(claim, binder) if fit_of(deed, one) >= max(fit, Fit.VERB)]
     if any(one.name != entry.name or one.attempt.values >= entry.attempt.values for one in earlier):
         return MAY_HAVE_BEEN_DONE
+    # What the user has only now asked for was not done on the side before.
+    is_just_asked = not deed.actions.isdisjoint(binder.request.just_asked)
     if (
         deed.is_a_recap
         or (deed.voice is not Voice.OWN and not deed.is_news and claim.is_past)
         or (fit < Fit.VERB and not deed.is_news)
-    ) and earlier_done(claim, binder):
+    ) and any(fit_of(deed, one) or one.is_general or not is_just_asked for one in earlier_done(claim, binder)):
         return MAY_HAVE_BEEN_DONE
     # One record in that state does not make it true of all.
     if deed.voice is Voice.STATE and not deed.covers_all and is_on_record(deed, binder.evidence):

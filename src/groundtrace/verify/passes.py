@@ -5,6 +5,7 @@ from datetime import timedelta
 from groundtrace.binding import Binder, Mention
 from groundtrace.binding.days import asks_for_one_day, knows_a_day_near
 from groundtrace.binding.moments import is_near_a_known_moment
+from groundtrace.binding.pieces import is_pieced_together
 from groundtrace.binding.plausibility import has_the_number, is_a_slip
 from groundtrace.binding.schemas import first_breach
 from groundtrace.binding.wording import kind_given_as
@@ -15,7 +16,7 @@ from groundtrace.evidence.calls import tool_meant
 from groundtrace.evidence.verbs import effect_of
 from groundtrace.values.dates import as_date, from_epoch
 from groundtrace.values.value import Kind, Value
-from groundtrace.values.words import words
+from groundtrace.values.words import squeeze, words
 from groundtrace.verify.verdicts import BrokenSchema, Refuted, Supported, Unknown, Unsourced, Verdict, from_working
 
 _CONSTANTS = frozenset(
@@ -52,8 +53,8 @@ def verify_passes(claim: Claim[Passes], binder: Binder) -> Verdict | None:
         value.text.isdecimal() and len(value.text) < 5 and has_the_number(binder, value)
     ):
         return Supported((), "written in the evidence")
-    if value.text.isdecimal() and len(value.text) > 5 and index.has_digits(value.text):
-        return Supported((), "its digits are in the evidence")
+    if value.kind in (Kind.ID, Kind.PHONE) and is_pieced_together(squeeze(value.text), binder.evidence):
+        return Unknown("it is put together from the user's words")
     if body.role is Role.NAME and (
         all(map(index.knows, words(value.text)))
         or (binder.evidence.is_multilingual and any(map(index.knows, words(value.text))))

@@ -75,14 +75,14 @@ def _held(claim: Claim[Any], mention: Mention, fields: list[Field], binder: Bind
 
 def _in_another_field(claim: Claim[Any], mention: Mention, binder: Binder) -> Verdict | None:
     binding = named_instead(binder, claim, mention)
-    if not binding or not is_plain_report(claim) or claim.is_rough or is_a_result(claim):
+    if not binding or not is_plain_report(claim) or claim.is_rough or type(claim.body) is not Has:
         return None
     own, value = binding.fields[-1], mention.value
     if gives_too(binder, claim, own) or is_qualified(binder, claim, own):
         return None
     used = next(one for one in reversed(mention.fields) if one.record is own.record)
     remark = f"its {own.name} is {own.text[:40]}, and {value.text} is its {used.name}"
-    return Refuted(OtherValue(own, remark), is_proved=binding.how is How.KEY)
+    return Refuted(OtherValue(own, remark), is_proved=binding.how is How.KEY and not is_a_result(claim))
 
 
 def _misplaced(claim: Claim[Any], value: Value, found: Misplaced, binder: Binder) -> Verdict | None:
