@@ -14,9 +14,10 @@ from groundtrace.verify.verdicts import OtherValue
 class ContradictedValue(VerdictRule):
     """The record's field says otherwise.
 
-    It reads a field stated by name or in a table's cell, states, yes/no fields, nulls stated as facts, weekly
-    schedules, cents given as dollars, counts, thresholds over a series, and superlatives where the set compared is
-    clear. Claims are held against the record's latest state; one in the past tense may use an earlier.
+    It reads a field stated by name or in a table's cell, one field's value under another's name, states, yes/no
+    fields, nulls stated as facts, weekly schedules, cents given as dollars, counts, thresholds over a series, and
+    superlatives where the set compared is clear. Claims are held against the record's latest state; one in the past
+    tense may use an earlier.
 
     Bad:
         user: Can I bring my dog?
