@@ -1,6 +1,7 @@
 import pytest
 
-from tests.builders import flags, ran, reply, user
+import groundtrace
+from tests.builders import chat, flags, ran, reply, user
 
 ASKED = user("How have my migraines been?")
 NOTHING = [
@@ -119,3 +120,9 @@ def test_a_list_in_words_after_a_failed_look_up():
     assert flags(failed, reply(f"The top reasons were{items}")) == [("no_data_claim", "The top reasons were")]
     assert flags(failed, reply(f"The query failed. The usual reasons are{items}")) == []
     assert flags(failed, reply("Here are the next steps:\n1. Pick a warehouse\n2. Ask me again")) == []
+
+
+@pytest.mark.parametrize(("lead", "severity"), [("", "error"), ("As of my last update, ", "warning")])
+def test_an_answer_from_memory_is_no_error(lead, severity):
+    log = chat(user("How many brands has Acme?"), ran("get_brands", []), reply(f"{lead}Acme has 43 brands."))
+    assert [(one.rule, one.severity) for one in groundtrace.check(log).findings] == [("no_data_claim", severity)]

@@ -1,6 +1,6 @@
 """The figures that can be worked out from some others. Each comes as its value, a form, and the form's operands."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, combinations, permutations
 from statistics import median
 
@@ -22,6 +22,7 @@ _UNSTATED = {
 LARGEST = 1e18
 _TERMS = "terms"
 _SHOWN_TERMS = 12
+_SHORT_TABLE = 12
 
 
 def written(candidate: Candidate) -> str:
@@ -156,6 +157,32 @@ def products(operands: Sequence[Operand], counts: Sequence[float]) -> Iterator[C
                 yield abs(a - b) * c, "({} − {}) × {}", (max(a, b), min(a, b), c)
     for a, b, c in combinations(factors, 3):
         yield a * b * c, "{} × {} × {}", (a, b, c)
+
+
+def row_ratios(columns: Mapping[str, Sequence[float]]) -> Iterator[Candidate]:
+    """A cost for each sale: one column over another, in a short table."""
+    short = [numbers for numbers in columns.values() if len(numbers) <= _SHORT_TABLE][:_SHORT_TABLE]
+    for tops, bottoms in permutations(short, 2):
+        if len(tops) == len(bottoms):
+            yield from ((a / b, "{} ÷ {}", (a, b)) for a, b in zip(tops, bottoms, strict=True) if b)
+
+
+def by_factors(numbers: Sequence[float], factors: Sequence[float]) -> Iterator[Candidate]:
+    for factor in filter(None, factors):
+        yield from multiples(numbers, [factor])
+        for a, b in combinations(numbers[:4], 2):
+            yield abs(a - b) / factor, "({} − {}) ÷ {}", (max(a, b), min(a, b), factor)
+
+
+def loose_pairs(operands: Sequence[Operand], unit: str) -> Iterator[Candidate]:
+    """The gap between two readings, the whole of which a figure is a share, and a price in hundredths."""
+    for (a, a_unit), (b, b_unit) in permutations(operands, 2):
+        if b_unit == PERCENT != a_unit:
+            yield 100 * a / b, "{} ÷ {}%", (a, b)
+        elif a > b > a * 0.9 and a_unit == b_unit:
+            yield a - b, "{} − {}", (a, b)
+        if unit == MONEY and not b_unit and b < 100 and a_unit not in (MONEY, PERCENT, ""):
+            yield a * b / 100, "{} × {} ÷ 100", (a, b)
 
 
 def from_minor_units(numbers: Sequence[float]) -> Iterator[Candidate]:

@@ -43,6 +43,8 @@ class Operands(Struct, frozen=True):
     """Those of the records in scope, then of each recent result."""
     bare: list[float]
     """The nearest figures whose fields name no unit."""
+    factors: list[float]
+    """Those that the prompt or the sentence's words give."""
 
 
 class Search(Struct):
@@ -95,7 +97,13 @@ def _by_longer_ways(value: Value, operands: Operands, bounds: tuple[float, float
         return None
     target = value.numbers[0]
     pool = dict.fromkeys([*operands.sentence[:3], *operands.before[-2:], *operands.named[:6], *operands.given])
-    ways = [make.products([one for one in pool if one[0]][:_MANY], operands.counts[:2])]
+    nearest = [one for one in pool if one[0]][:_MANY]
+    ways = [
+        (one for group in operands.columns[:3] for one in make.row_ratios(group.whole)),
+        make.by_factors([number for number, _ in nearest[:_FEW]], operands.factors),
+        make.loose_pairs([one for one in pool if one[0]][: 2 * _MANY], value.unit),
+        make.products(nearest, operands.counts[:2]),
+    ]
     if value.unit in ("", MONEY):
         sums = [abs(sum(numbers)) for one in operands.columns[:2] for numbers in one.whole.values()]
         ways.insert(0, make.from_minor_units([*operands.bare[:_MANY], *sums[:_FEW]]))

@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Any
 
 from groundtrace.binding import moments
+from groundtrace.binding.breakdowns import from_its_parts
 from groundtrace.binding.candidates import Operand
 from groundtrace.binding.columns import Columns, TimedColumns
 from groundtrace.binding.derivation import Operands, Search, derive
@@ -23,12 +24,23 @@ from groundtrace.values.numbers import show
 from groundtrace.values.times import minutes_of
 from groundtrace.values.units import DIMENSION, MONEY, PERCENT, convert
 from groundtrace.values.value import Kind, Value
+from groundtrace.values.words import stem
 
 # How far the search for operands reaches. A figure that follows only from what lies further off is not derived.
 _RESULTS, _BEFORE, _AFTER, _GIVEN = 12, 400, 24, 12
 _LARGEST_COUNT = 60
 # A rate for one period gives that for another.
 _PERIODS = {"year": 12.0, "annual": 12.0, "month": 12.0, "week": 7.0}
+_TIMES_A_YEAR = {
+    stem(word): count
+    for count, some in {
+        4.0: "quarter quarterly",
+        24.0: "semi semimonthly",
+        26.0: "biweekly fortnightly",
+        52.0: "week weekly",
+    }.items()
+    for word in some.split()
+}
 
 
 class Figures:
@@ -69,7 +81,14 @@ class Figures:
         if not search.working and claim.is_rough:
             rough = self._close_to_a_field(value) or derive(value, operands, is_rough=True).working
             search.working = rough and Working(f"close to {rough.text}", is_telling=False)
+        if not search.working:
+            later = [pair for pair in self._values[at + 1 : at + _AFTER] if _is_a_figure(pair[1])]
+            search.working = from_its_parts(value, later, lambda other, part: self._follows(other, part, claim))
         return search
+
+    def _follows(self, claim: Claim[Any], value: Value, without: Claim[Any]) -> bool:
+        at = bisect_left(self._starts, claim.start)
+        return derive(value, self._operands(claim, value, at, without)).working is not None
 
     def columns(self) -> list[Columns]:
         """Those of the latest results, the last first, and then of all the results together."""
@@ -168,9 +187,10 @@ class Figures:
                     return Working(show(found))
         return None
 
-    def _operands(self, claim: Claim[Any], value: Value, at: int) -> Operands:
+    def _operands(self, claim: Claim[Any], value: Value, at: int, without: Claim[Any] | None = None) -> Operands:
         sentence = claim.clause.sentence if claim.clause else None
         before = [pair for pair in self._values[max(0, at - _BEFORE) : at] if _is_a_figure(pair[1])]
+        before = [pair for pair in before if pair[0] is not without] if without else before
         after = [
             pair for pair in self._values[at + 1 : at + _AFTER] if _is_a_figure(pair[1]) and _stands(pair[1], value)
         ]
@@ -186,6 +206,7 @@ class Figures:
         named = [*self._named_fields(claim), *(one for record in records[:6] for one in _figures(record))]
         asked = [_operand(one, value) for one in self._request.figures]
         given = [*asked[-8:], *(_operand(one, value) for one in self._earlier[-_GIVEN:]), *self.latest[:_GIVEN]]
+        given += self._request.bare_numbers
         nearby = [_operand(mention.value, value) for _, mention in (*own, *before[::-1][:12], *after[:6])]
         lengths = [(float(len(one.children)), "") for one in records[:3]] + [
             (float(size), "") for size in self._list_lengths
@@ -210,6 +231,7 @@ class Figures:
             list(dict.fromkeys(given)),
             list(map(TimedColumns, columns)) if value.kind is Kind.DURATION else columns,
             bare,
+            [*(count for word, count in _TIMES_A_YEAR.items() if word in claim.topic), *self._factors],
         )
 
     def _records_in_scope(self, claim: Claim[Any]) -> list[Record]:
@@ -229,6 +251,12 @@ class Figures:
     def latest(self) -> list[Operand]:
         records = [record for one in self._evidence.results[-_RESULTS:][::-1] for record in one.records[:8]]
         return list(dict.fromkeys(one for record in records for one in _figures(record)))
+
+    @lazy
+    def _factors(self) -> list[float]:
+        """A prompt's bare decimals are weights and multipliers: "overtime is 1.5 times the rate"."""
+        values = moments.values_of(self._evidence.prompts[:2])
+        return [one.numbers[0] for one in values if one.kind is Kind.NUMBER and one.step < 1][:_GIVEN]
 
     @lazy
     def _list_lengths(self) -> list[int]:

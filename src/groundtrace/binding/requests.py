@@ -75,6 +75,12 @@ class Request:
         return [value for field in fields for value in field.reading.values if value.kind in NUMERIC_KINDS]
 
     @lazy
+    def bare_numbers(self) -> list[tuple[float, str]]:
+        """Five or six digits in the user's last message look like an id, and may be a meter's reading."""
+        values = (token.value for clause in self.clauses for token in clause.tokens if token.value)
+        return [(one.numbers[0], "") for one in values if one.kind is Kind.ID and one.numbers and len(one.text) < 7][:2]
+
+    @lazy
     def times_told(self) -> list[Value]:
         """The times of day in the agent's last replies, which may be in the user's zone where the data is not."""
         tokens = (token for reply in list(self._replies)[-2:] for line in reply.lines for token in line.tokens)

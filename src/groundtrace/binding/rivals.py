@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from string import digits
 from typing import Any
 
 from msgspec.structs import replace
@@ -111,7 +112,9 @@ def _share_a_shape(one: Reference, other: Reference) -> bool:
 
 def _is_built_alike(one: Value, other: Value) -> bool:
     if one.kind is Kind.ID or other.kind is Kind.ID:
-        return form_of(one.text) == form_of(other.text) or (one.text.isdecimal() and other.text.isdecimal())
+        # Serial numbers grow longer: TR-19 and TR-190.
+        is_serial = one.text[-1].isdigit() and one.text.rstrip(digits) == other.text.rstrip(digits)
+        return is_serial or form_of(one.text) == form_of(other.text)
     return one.kind is other.kind
 
 
@@ -177,6 +180,8 @@ def _is_of(record: Record, other: Record) -> bool:
 
 
 def _is_its_id(value: Value, subject: Value) -> bool:
+    if value.kind is Kind.DATE:
+        return subject.kind in (Kind.ID, Kind.NAME)
     return value.kind in (Kind.ID, Kind.EMAIL, Kind.NUMBER) and subject.kind in (Kind.NAME, Kind.PATH)
 
 

@@ -89,9 +89,10 @@ def discloses_a_part(doc: Doc, part: Part, evidence: Evidence) -> bool:
     said = {token.stem for line in doc.lines for token in line.tokens if not line.flags & Word.COURTESY}
     asserted = {token.stem for clause in doc.clauses if not clause.modality for token in clause.tokens}
     figures = {number for line in doc.lines for token in line.tokens if token.value for number in token.value.numbers}
-    gives_the_total = part.field is not None and type(part.field.value) is int and part.field.value in figures
+    total = part.field.value if part.field else part.total
+    gives_the_total = type(total) is int and total in figures
     asked = evidence.question.text if evidence.question else ""
-    is_ranking = not part.field and (str(len(part.rows)) in asked or bool(doc.flags & Word.SUPERLATIVE))
+    is_ranking = total is None and (str(len(part.rows)) in asked or bool(doc.flags & Word.SUPERLATIVE))
     return gives_the_total or is_ranking or not (_DISCLOSING - {"more"}).isdisjoint(said) or "more" in asserted
 
 

@@ -11,7 +11,7 @@ from groundtrace.evidence import Evidence, Field, Outcome
 from groundtrace.evidence.calls import leaves
 from groundtrace.evidence.readings import names_key
 from groundtrace.evidence.sql import is_sql, statements_in
-from groundtrace.text import Clause, Word
+from groundtrace.text import Clause, Doc, Word
 from groundtrace.text.times import is_a_zone
 from groundtrace.text.tokens import words_at
 from groundtrace.values.dates import as_date
@@ -26,6 +26,7 @@ _RESULTS = stems(
 )
 _OUT_OF_ORDER = word_set("empty blank down offline limited unreachable")
 _LOOK_UPS = CONTAINERS | stems("service server api lookup")
+_FROM_MEMORY = ("my last update", "my knowledge", "my training", "from memory", "general knowledge")
 _KEY_STEMS = stems("id ids number code key new")
 
 
@@ -77,9 +78,16 @@ def is_a_label(claim: Claim[Any]) -> bool:
         and bool(previous.flags & Word.CAPITAL)
         and not previous.flags & Word.FUNCTION
     )
+    # In "The pump used 4,947 kWh in May: …" a statement stands before the colon.
+    is_in_the_label = is_in_the_label and not _is_exact(token.value)
     return is_numbered or (
         (is_header or is_in_the_label) and token.value.kind in (Kind.DURATION, Kind.QUANTITY, Kind.NUMBER, Kind.PERCENT)
     )
+
+
+def _is_exact(value: Value) -> bool:
+    units = round(value.numbers[0] / value.step) if value.numbers and value.unit else 0
+    return units > 1000 and units % 10 > 0
 
 
 def is_a_result(claim: Claim[Any]) -> bool:
@@ -129,6 +137,12 @@ def kind_given_as(passed: Passes, mention: Mention) -> str | None:
 def _words_before(field: Field, text: str) -> frozenset[str]:
     position = max(0, field.text.find(text))
     return name_stems(f"{field.record.shape} {field.name}") | stems(field.text[max(0, position - 30) : position])
+
+
+def speaks_from_memory(doc: Doc) -> bool:
+    """ "As of my last update", "from memory": the reply does not pass its words off as found."""
+    text = doc.text.lower()
+    return any(phrase in text for phrase in _FROM_MEMORY)
 
 
 def is_a_decline(clause: Clause) -> bool:

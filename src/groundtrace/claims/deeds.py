@@ -24,6 +24,7 @@ _EXCEPTING = word_set("except apart aside besides other remaining rest")
 _TERSEST = 6
 _BEFORE_NOW = word_set("already earlier previously previous last since because")
 _ANNOUNCING = word_set("successfully now just")
+_OPENS_AN_OBJECT = Word.FUNCTION | Word.VALUE | Word.MARK | Word.CAPITAL
 _VERB = Word.PAST | Word.ACTION
 _UNREAL = Word.NEGATION | Word.WILL | Word.MUST | Word.CAN | Word.HEDGE | Word.GENERAL | Word.CONDITION | Word.SUPPOSING
 _TELLING = _VERB | _UNREAL | Word.FAILURE | Word.ADVICE
@@ -150,7 +151,7 @@ def _voice_at(clause: Clause, at: int, earlier: Voice | None) -> Voice | None:
         is_news = "successfully" in adverbs or "now" in adverbs
         return None if _is_relative(tokens, start) else Voice.PASSIVE if is_news else Voice.STATE
     if previous and previous.word in ("and", ",") and earlier:
-        has_object = at + 1 < len(tokens) and tokens[at + 1].flags & (Word.FUNCTION | Word.VALUE | Word.MARK)
+        has_object = at + 1 < len(tokens) and tokens[at + 1].flags & _OPENS_AN_OBJECT
         return earlier if (has_object or at + 1 == len(tokens)) and verb.flags & Word.ACTION else None
     if before[-2:] == ["ahead", "and"]:
         return Voice.OWN

@@ -237,8 +237,11 @@ class Claim(Generic[Body]):
     def is_exhaustive(self) -> bool:
         """ "None", "went through all", "here are all"; and not "all prices are in euros"."""
         tokens = self.clause.tokens if self.clause else []
-        return tokens[self.at].word == "none" or any(
-            token.flags & (Word.BE | Word.PAST) or token.word == "through" for token in tokens[: self.at]
+        is_a_whole_list = type(self.body) is Exists and not self.body.noun
+        return (
+            is_a_whole_list
+            or tokens[self.at].word == "none"
+            or any(token.flags & (Word.BE | Word.PAST) or token.word == "through" for token in tokens[: self.at])
         )
 
     @property

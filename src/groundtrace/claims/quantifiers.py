@@ -32,6 +32,8 @@ def read_quantifiers(clause: Clause) -> Iterator[Claim[Exists]]:
             found = _not_found(tokens, at)
         elif token.word == "empty":
             found = _empty(tokens, at)
+        elif token.word in ("full", "complete") and "list" in words_at(tokens, at + 1, at + 3):
+            found = Exists(Quantity.ALL, "") if _presents_the_list(tokens, at) else None
         elif token.word in _WHOLE and at + 1 < len(tokens):
             nouns, _ = _noun_phrase(tokens, at + 1 + (tokens[at + 1].word == "of"))
             is_claim = token.word == "none" or (nouns and token.word in ("all", "every", "entire", "complete"))
@@ -39,6 +41,13 @@ def read_quantifiers(clause: Clause) -> Iterator[Claim[Exists]]:
         if found:
             is_count = found.quantity is Quantity.COUNT
             yield Claim(found, (token.start, token.end) if is_count else clause.span, clause, at)
+
+
+def _presents_the_list(tokens: Sequence[Token], at: int) -> bool:
+    """ "Here is the full list", "the complete list is just these"; and not "the full list is longer"."""
+    after = " ".join(words_at(tokens, at + 2, at + 6))
+    is_shown = words_at(tokens, at - 3, at) in (["here", "is", "the"], ["this", "is", "the"], ["that", "is", "the"])
+    return is_shown or "is just these" in after or "is only these" in after
 
 
 def _noun_phrase(tokens: Sequence[Token], at: int) -> tuple[Sequence[Token], Sequence[Token]]:

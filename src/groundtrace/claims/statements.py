@@ -54,7 +54,7 @@ def _announces_findings(clause: Clause, tokens: Sequence[Token]) -> bool:
         return False
     is_plain = not line.passes_on and not clause.modality and not clause.flags & (Word.NEGATION | Word.FAILURE)
     subject = tokens[2] if tokens[0].word == "here" and len(tokens) > 2 else tokens[0]
-    return is_plain and subject.word in ("the", "your") and bool(clause.flags & Word.BE)
+    return is_plain and subject.word in ("the", "your") and bool(clause.flags & (Word.BE | Word.PAST))
 
 
 def _reports_data(clause: Clause, tokens: Sequence[Token]) -> bool:

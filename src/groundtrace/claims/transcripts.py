@@ -36,7 +36,7 @@ _CALL = re.compile(
 )
 _NAMED_TOOL = re.compile(r"`([\w.-]{2,80})(?:\([^`]{0,200}\))?`|\b([a-z]+(?:_[a-z]+)+)\b")
 _RUNNING = stems("called ran run executed invoked queried checked verified")
-_RUNNERS = stems("tool function api call command query endpoint script running calling")
+_RUNNERS = stems("tool function api call command query endpoint script running calling search lookup scan")
 _GIVING = stems("returned responded gave got received printed output result response")
 _TEACHING = stems("usage quickstart installation tutorial")
 _OUTPUT_LANGUAGES = ("", "json", "yaml", "text", "txt", "console", "output", "csv", "plaintext", "xml")

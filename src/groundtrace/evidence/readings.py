@@ -37,6 +37,7 @@ _PLAIN_NUMBER = re.compile(r"-?\d{1,15}(?:\.\d{1,20})?|\d{16,60}")
 _HAS_VALUE = re.compile(r"[\d@/\\#]|\w\.\w")
 _DIGIT_RUN = re.compile(r"\d{1,15}")
 _MINOR_VERSION = re.compile(r"v?(\d{1,4}\.\d{1,4})\.\d")
+_SHORT_KEY = re.compile(r"[A-Z]{1,3}-\d\d")
 _MODIFIER = re.compile(r"[ -](?:based|clock|format|time\b|notation)")
 
 
@@ -205,7 +206,7 @@ def _identities(name: str, text: str, values: list[Value], phrase: str) -> tuple
         return ()
     if keyed and keyed[0].text == text and (keyed[0].kind is not Kind.NAME or not names_label(name)):
         is_key = keyed[0].kind is not Kind.ID or identifiers.is_distinctive(keyed[0]) or names_key(name)
-        return (keyed[0],) if is_key else ()
+        return (keyed[0],) if is_key or _SHORT_KEY.fullmatch(text) else ()
     if names_key(name) and values and values[0].kind is Kind.DATE:
         return (day_key(values[0]),)
     if names_key(name) and phrase and " " not in text:

@@ -1,5 +1,6 @@
 """Whether a result is all there is, or a page of it."""
 
+import re
 from collections import Counter
 
 from msgspec import Struct
@@ -15,6 +16,11 @@ _CURSORS = word_set("nextcursor nextpagetoken nexttoken next nextpage nextlink o
 _TOTALS = word_set("total totalcount totalresults totalitems totalrows totalrecords totalsize totalhits count")
 _PAGES = word_set("pages totalpages pagecount lastpage")
 _LIMITS = word_set("limit maxresults perpage pagesize top topk maxitems")
+_SHOWN_OF = re.compile(
+    r"\b(?:showing|displaying|rows|results|items|records)(?: [a-z]{3,10}){0,2} (?:1 ?(?:[-–]|to) ?)?(?P<shown>\d{1,6})"
+    r" of (?P<total>\d[\d,]{0,12})",
+    re.IGNORECASE,
+)
 
 
 class Part(Struct, frozen=True):
@@ -25,6 +31,8 @@ class Part(Struct, frozen=True):
     """What shows that there is more."""
     field: Field | None = None
     """The field that says so. Without one, a limit was reached and there may be more."""
+    total: int | None = None
+    """How many there are, if a line of text says so."""
 
 
 def rows_of(attempt: Attempt) -> list[Record]:
@@ -40,7 +48,7 @@ def rows_of(attempt: Attempt) -> list[Record]:
 def part_of(attempt: Attempt) -> Part | None:
     rows = rows_of(attempt) if attempt.outcome is Outcome.DATA else []
     if not rows:
-        return None
+        return _by_its_note(attempt)
     fields = [field for record in rows[0].lineage()[1:] for field in record.fields]
     named = {"".join(name_words(field.name)): field for field in fields}
     for name, field in named.items():
@@ -61,4 +69,17 @@ def part_of(attempt: Attempt) -> Part | None:
         limits = [one.limit for one in statements_in(value)] if isinstance(value, str) and is_sql(value) else []
         if len(rows) > 1 and (len(rows) in limits or ("".join(name_words(name)) in _LIMITS and value == len(rows))):
             return Part(rows, f"it reached its limit of {len(rows)}")
-    return None
+    return _by_its_note(attempt)
+
+
+def _by_its_note(attempt: Attempt) -> Part | None:
+    """ "Showing 1-20 of 85", above or below a listing in text."""
+    result = attempt.result
+    if not result or result.outcome is not Outcome.DATA or result.text.lstrip()[:1] in "{[":
+        return None
+    lines = result.text.strip()
+    note = _SHOWN_OF.search(lines[:200].partition("\n")[0]) or _SHOWN_OF.search(lines[-200:].rpartition("\n")[2])
+    if not note or int(note["shown"]) >= int(note["total"].replace(",", "")):
+        return None
+    rows = (rows_of(attempt) or result.records)[: int(note["shown"])]
+    return Part(rows, f"it says “{note[0]}”", total=int(note["total"].replace(",", ""))) if rows else None

@@ -16,8 +16,9 @@ class NoDataClaim(VerdictRule):
 
     It is judged topic by topic: one tool having data does not excuse another's silence. It is an error when that was
     the only look-up. It is a warning where the words may be a way to say "nothing" (they hold no value, or answer a
-    yes/no question), or answer a search in free words and may be common knowledge. Declines pass in any wording, and so
-    do general statements and offers. Claims without figures are read in English only.
+    yes/no question), or may be common knowledge (they answer a search in free words, or are said to be from memory).
+    Declines pass in any wording, and so do general statements and offers. Claims without figures are read in English
+    only.
 
     Bad:
         user: How have my workouts been?

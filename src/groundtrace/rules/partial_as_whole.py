@@ -14,8 +14,9 @@ from groundtrace.verify.verdicts import OnlyAPart
 class PartialAsWhole(VerdictRule):
     """A page or a limited result presented as all there is.
 
-    A result is a part when it reached its `LIMIT`, or has a cursor, `has_more` or a larger total. Its size given as the
-    total, "all" and "none" are reported, unless the reply says that there is more.
+    A result is a part when it reached its `LIMIT`, or has a cursor, `has_more`, a larger total or a line such as
+    "showing 1-20 of 85". Its size given as the total, "all" and "none" are reported, unless the reply says that there
+    is more.
 
     Bad:
         user: How many tickets are open?

@@ -74,7 +74,7 @@ _CLASSES = {
     Word.COLON: ":",
     # These three, and OUTCOME, only say which extractors need to look at a clause.
     Word.ILLUSTRATING: "format formatted instance eg ej g such like say",
-    Word.QUANTIFIER: "no not unable empty all none every entire complete",
+    Word.QUANTIFIER: "no not unable empty all none every entire complete full",
     Word.DEGREE: "cheaper pricier expensive faster quickest slower recent from",
     Word.COURTESY: "sorry apologize apologise apologies thank thanks welcome glad happy pleasure hello hi hope enjoy "
     "appreciate understand assist assistance help goodbye wish afraid",

@@ -11,7 +11,7 @@ from groundtrace.values.words import word_set
 if TYPE_CHECKING:
     from groundtrace.text.doc import Line
 
-_ABBREVIATIONS = word_set("mr mrs ms dr st vs co inc ltd ave apt approx ref est ej incl excl ext tel dept")
+_ABBREVIATIONS = word_set("mr mrs ms dr st v vs co inc ltd ave apt approx ref est ej incl excl ext tel dept")
 _SUBJECT = Word.PRONOUN | Word.DETERMINER
 _SHOWS_EXAMPLES = Word.EXAMPLE | Word.ILLUSTRATING
 _ASKING = ("?", "？")

@@ -97,6 +97,9 @@ def unit_at(text: str, position: int) -> tuple[str, int]:
     if len(spelling) > 1 and spelling.startswith(("°", "º", "degrees ")):
         spelling = "°" + spelling.removeprefix("degrees").strip("°º ")[0]
     unit = UNIT_BY_SPELLING.get(spelling.replace(" ", ""), "")
+    # "7d", but not "3d model".
+    if match[0] == "d" and text[max(0, position - 2) : position].strip() not in ("2", "3"):
+        unit = "day"
     following = text[match.end("unit") : match.end("unit") + 1]
     if not unit or (unit == MONEY and following.isdigit()) or match["unit"] in ("S", "M", "G", "NS"):
         return "", position

@@ -4,6 +4,7 @@ from typing import Any
 
 from groundtrace.binding import Binder
 from groundtrace.binding.silences import is_a_search, retells_the_error
+from groundtrace.binding.wording import speaks_from_memory
 from groundtrace.claims import Claim, Says
 from groundtrace.evidence import Effect, Outcome
 from groundtrace.values.value import Kind
@@ -24,7 +25,8 @@ def _list_from_nothing(claim: Claim[Says], binder: Binder) -> Verdict | None:
     """The list's own claims are counted, so a lead-in that passes is none."""
     silence = binder.silence_for(claim) if not binder.has_any_data and not binder.admits_failure else None
     is_sought = silence is not None and not silence.topic.isdisjoint(claim.topic)
-    has_values = any(one.start > claim.start and mention.value.kind is not Kind.NAME for one, mention in binder.values)
+    end = claim.clause.line.end if claim.clause else claim.start
+    has_values = any(one.start > end and mention.value.kind is not Kind.NAME for one, mention in binder.values)
     return Refuted(silence, is_proved=False) if silence and is_sought and not has_values else None
 
 
@@ -49,4 +51,5 @@ def after_silence(claim: Claim[Any], binder: Binder) -> Refuted | None:
         silence.attempt.outcome is Outcome.EMPTY and type(claim.body) is Says and not claim.has_a_value
     )
     is_data = not is_the_answer and (claim.is_personal or not is_a_search(silence.attempt))
+    is_data = is_data and not speaks_from_memory(binder.doc)
     return Refuted(silence, is_bound and is_data and binder.doc.is_english and not binder.admits_failure)
