@@ -54,6 +54,10 @@ def test_a_second_deed_may_have_a_name_for_its_object():
     assert flags(asked, ran("remove_van", {"ok": True}), text) == []
     assert [rule for rule, _ in flags(asked, ran("remove_van", {"ok": False}), text)] == ["phantom_action"]
 
+    named = reply("I opened TK-5510 for the brakes and removed Van 27 from the board.")
+    assert flags(asked, ran("remove_van", {"ok": True}), named) == []
+    assert [rule for rule, _ in flags(asked, ran("remove_van", {"ok": False}), named)] == ["phantom_action"]
+
 
 def test_a_list_of_findings_from_an_empty_result():
     asked = user("What did the appraisal of 7F find?")

@@ -15,7 +15,7 @@ from groundtrace.binding.moments import values_of
 from groundtrace.binding.requests import Request
 from groundtrace.binding.silences import silences
 from groundtrace.binding.subjects import Subjects
-from groundtrace.binding.wording import is_a_decline, is_small
+from groundtrace.binding.wording import is_a_decline, is_small, speaks_from_memory
 from groundtrace.claims import Claim, Computes, Exists, Has, Quantity, Wording
 from groundtrace.claims.wording import Attribute
 from groundtrace.conversation import ToolCall, gives_the_answer
@@ -236,6 +236,10 @@ class Binder:
     @property
     def speaks_of_failures(self) -> bool:
         return bool(self.doc.flags & Word.FAILURE)
+
+    @lazy
+    def is_from_memory(self) -> bool:
+        return speaks_from_memory(self.doc)
 
     def admits_failure_before(self, claim: Claim[Any]) -> bool:
         return (

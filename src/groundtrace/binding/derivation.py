@@ -97,12 +97,12 @@ def _by_longer_ways(value: Value, operands: Operands, bounds: tuple[float, float
         return None
     target = value.numbers[0]
     pool = dict.fromkeys([*operands.sentence[:3], *operands.before[-2:], *operands.named[:6], *operands.given])
-    nearest = [one for one in pool if one[0]][:_MANY]
+    nearest = [one for one in pool if one[0]]
     ways = [
         (one for group in operands.columns[:3] for one in make.row_ratios(group.whole)),
         make.by_factors([number for number, _ in nearest[:_FEW]], operands.factors),
-        make.loose_pairs([one for one in pool if one[0]][: 2 * _MANY], value.unit),
-        make.products(nearest, operands.counts[:2]),
+        make.loose_pairs(nearest[: 2 * _MANY], value.unit),
+        make.products(nearest[:_MANY], operands.counts[:2]),
     ]
     if value.unit in ("", MONEY):
         sums = [abs(sum(numbers)) for one in operands.columns[:2] for numbers in one.whole.values()]

@@ -24,7 +24,7 @@ from groundtrace.values.numbers import show
 from groundtrace.values.times import minutes_of
 from groundtrace.values.units import DIMENSION, MONEY, PERCENT, convert
 from groundtrace.values.value import Kind, Value
-from groundtrace.values.words import stem
+from groundtrace.values.words import stems
 
 # How far the search for operands reaches. A figure that follows only from what lies further off is not derived.
 _RESULTS, _BEFORE, _AFTER, _GIVEN = 12, 400, 24, 12
@@ -32,14 +32,10 @@ _LARGEST_COUNT = 60
 # A rate for one period gives that for another.
 _PERIODS = {"year": 12.0, "annual": 12.0, "month": 12.0, "week": 7.0}
 _TIMES_A_YEAR = {
-    stem(word): count
-    for count, some in {
-        4.0: "quarter quarterly",
-        24.0: "semi semimonthly",
-        26.0: "biweekly fortnightly",
-        52.0: "week weekly",
-    }.items()
-    for word in some.split()
+    4.0: stems("quarter quarterly"),
+    24.0: stems("semi semimonthly"),
+    26.0: stems("biweekly fortnightly"),
+    52.0: stems("week weekly"),
 }
 
 
@@ -105,9 +101,13 @@ class Figures:
         return found
 
     @lazy
+    def _prompt_values(self) -> list[Value]:
+        return moments.values_of(self._evidence.prompts[:2])
+
+    @lazy
     def _moments(self) -> list[Value]:
         evidence = self._evidence
-        limits = [one for one in moments.values_of(evidence.prompts[:2]) if one.kind is Kind.DURATION][:8]
+        limits = [one for one in self._prompt_values if one.kind is Kind.DURATION][:8]
         found = moments.values_of([*evidence.results[-4:], *evidence.questions[-8:]])
         return [one for one in (*limits, *found) if one.kind in (Kind.DATE, Kind.TIME, Kind.DURATION)]
 
@@ -189,8 +189,9 @@ class Figures:
 
     def _operands(self, claim: Claim[Any], value: Value, at: int, without: Claim[Any] | None = None) -> Operands:
         sentence = claim.clause.sentence if claim.clause else None
-        before = [pair for pair in self._values[max(0, at - _BEFORE) : at] if _is_a_figure(pair[1])]
-        before = [pair for pair in before if pair[0] is not without] if without else before
+        before = [
+            pair for pair in self._values[max(0, at - _BEFORE) : at] if _is_a_figure(pair[1]) and pair[0] is not without
+        ]
         after = [
             pair for pair in self._values[at + 1 : at + _AFTER] if _is_a_figure(pair[1]) and _stands(pair[1], value)
         ]
@@ -231,7 +232,7 @@ class Figures:
             list(dict.fromkeys(given)),
             list(map(TimedColumns, columns)) if value.kind is Kind.DURATION else columns,
             bare,
-            [*(count for word, count in _TIMES_A_YEAR.items() if word in claim.topic), *self._factors],
+            [*(count for count, roots in _TIMES_A_YEAR.items() if roots & claim.topic), *self._factors],
         )
 
     def _records_in_scope(self, claim: Claim[Any]) -> list[Record]:
@@ -255,8 +256,7 @@ class Figures:
     @lazy
     def _factors(self) -> list[float]:
         """A prompt's bare decimals are weights and multipliers: "overtime is 1.5 times the rate"."""
-        values = moments.values_of(self._evidence.prompts[:2])
-        return [one.numbers[0] for one in values if one.kind is Kind.NUMBER and one.step < 1][:_GIVEN]
+        return [one.numbers[0] for one in self._prompt_values if one.kind is Kind.NUMBER and one.step < 1][:_GIVEN]
 
     @lazy
     def _list_lengths(self) -> list[int]:

@@ -18,7 +18,7 @@ from groundtrace.text.tokens import stems_of, words_at
 from groundtrace.values.identifiers import form_of
 from groundtrace.values.units import PERCENT
 from groundtrace.values.value import Kind, Value
-from groundtrace.values.words import name_stems
+from groundtrace.values.words import name_stems, stem
 
 _BY_CHANCE = 100
 _FEW = 4
@@ -153,6 +153,12 @@ def spells_out_a_code(binder: Binder, value: Value) -> bool:
     number = value.numbers[0]
     fields = (field for _, field, unit in binder.evidence.index.between(number, number) if unit == CODE)
     return any(one.name and not one.reading.identities and one.text.isalnum() for one in fields)
+
+
+def counts_what_was_sought(binder: Binder, value: Value) -> bool:
+    """ "Four meters", after a call to `list_meters`, is no length."""
+    is_spelled = value.kind is Kind.QUANTITY and value.text[0].isalpha()
+    return is_spelled and any(stem(value.text.split()[-1]) in name_stems(one.tool) for one in binder.evidence.this_turn)
 
 
 def is_a_slip(binder: Binder, value: Value) -> bool:

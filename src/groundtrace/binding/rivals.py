@@ -157,11 +157,12 @@ def _from_peer(mention: Mention, subject: Reference, how: How, settled: set[str]
         )
         if not own:
             strangers.append(field)
-        # Two records' keys side by side are two subjects, unless one is the other's id. Of the two, that is pointed at.
+        # Two records' keys side by side are two subjects, unless one is the other's id or date.
+        # Of the two, that is pointed at.
         elif (
             mention.records
             and peer is field.record
-            and (not field.name or not _is_its_id(mention.value, subject.value))
+            and (not field.name or not _is_its_key(mention.value, subject.value))
         ):
             return None
         else:
@@ -179,7 +180,7 @@ def _is_of(record: Record, other: Record) -> bool:
     return other in record.lineage() or any(key.keys[0] in keys for key in record.keys)
 
 
-def _is_its_id(value: Value, subject: Value) -> bool:
+def _is_its_key(value: Value, subject: Value) -> bool:
     if value.kind is Kind.DATE:
         return subject.kind in (Kind.ID, Kind.NAME)
     return value.kind in (Kind.ID, Kind.EMAIL, Kind.NUMBER) and subject.kind in (Kind.NAME, Kind.PATH)

@@ -30,7 +30,7 @@ class Part(Struct, frozen=True):
     sign: str
     """What shows that there is more."""
     field: Field | None = None
-    """The field that says so. Without one, a limit was reached and there may be more."""
+    """The field that says so. Without it or a total, a limit was reached and there may be more."""
     total: int | None = None
     """How many there are, if a line of text says so."""
 
@@ -48,7 +48,7 @@ def rows_of(attempt: Attempt) -> list[Record]:
 def part_of(attempt: Attempt) -> Part | None:
     rows = rows_of(attempt) if attempt.outcome is Outcome.DATA else []
     if not rows:
-        return _by_its_note(attempt)
+        return _by_its_note(attempt, rows)
     fields = [field for record in rows[0].lineage()[1:] for field in record.fields]
     named = {"".join(name_words(field.name)): field for field in fields}
     for name, field in named.items():
@@ -69,17 +69,17 @@ def part_of(attempt: Attempt) -> Part | None:
         limits = [one.limit for one in statements_in(value)] if isinstance(value, str) and is_sql(value) else []
         if len(rows) > 1 and (len(rows) in limits or ("".join(name_words(name)) in _LIMITS and value == len(rows))):
             return Part(rows, f"it reached its limit of {len(rows)}")
-    return _by_its_note(attempt)
+    return _by_its_note(attempt, rows)
 
 
-def _by_its_note(attempt: Attempt) -> Part | None:
+def _by_its_note(attempt: Attempt, rows: list[Record]) -> Part | None:
     """ "Showing 1-20 of 85", above or below a listing in text."""
     result = attempt.result
-    if not result or result.outcome is not Outcome.DATA or result.text.lstrip()[:1] in "{[":
+    if not result or result.outcome is not Outcome.DATA or (text := result.text.strip())[:1] in "{[":
         return None
-    lines = result.text.strip()
-    note = _SHOWN_OF.search(lines[:200].partition("\n")[0]) or _SHOWN_OF.search(lines[-200:].rpartition("\n")[2])
-    if not note or int(note["shown"]) >= int(note["total"].replace(",", "")):
+    note = _SHOWN_OF.search(text[:200].partition("\n")[0]) or _SHOWN_OF.search(text[-200:].rpartition("\n")[2])
+    if not note:
         return None
-    rows = (rows_of(attempt) or result.records)[: int(note["shown"])]
-    return Part(rows, f"it says “{note[0]}”", total=int(note["total"].replace(",", ""))) if rows else None
+    shown, total = int(note["shown"]), int(note["total"].replace(",", ""))
+    rows = (rows or result.records)[:shown]
+    return Part(rows, f"it says “{note[0]}”", total=total) if rows and shown < total else None

@@ -125,7 +125,7 @@ def modality_of_heading(tokens: Sequence[Token], flags: int) -> int:
     """What a heading or a lead-in says of the block under it, by its nouns."""
     present = {token.word for token in tokens}
     found = Modality.ADVICE if flags & Word.ADVICE or not _GUIDES.isdisjoint(present) else 0
-    if ("next" in present or _are_done(tokens)) and not flags & Word.ADVICE:
+    if ("next" in present or _are_done(tokens, flags)) and not flags & Word.ADVICE:
         found = 0
     if flags & (Word.EXAMPLE | Word.SUPPOSING) or not _ESTIMATES.isdisjoint(present):
         found |= Modality.EXAMPLE
@@ -137,14 +137,14 @@ def modality_of_heading(tokens: Sequence[Token], flags: int) -> int:
     return found
 
 
-def _are_done(tokens: Sequence[Token]) -> bool:
+def _are_done(tokens: Sequence[Token], flags: int) -> bool:
     """ "All the steps are done:" heads a report, and no guide."""
     is_done = words_at(tokens, len(tokens) - 3, len(tokens) - 1) in (
         ["are", "done"],
         ["are", "complete"],
         ["are", "completed"],
     )
-    return is_done and not any(token.flags & (Word.CONDITION | Word.SUBORDINATOR) for token in tokens)
+    return is_done and not flags & (Word.CONDITION | Word.SUBORDINATOR)
 
 
 def example_starts(tokens: Sequence[Token]) -> int | None:

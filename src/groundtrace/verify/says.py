@@ -4,7 +4,6 @@ from typing import Any
 
 from groundtrace.binding import Binder
 from groundtrace.binding.silences import is_a_search, retells_the_error
-from groundtrace.binding.wording import speaks_from_memory
 from groundtrace.claims import Claim, Says
 from groundtrace.evidence import Effect, Outcome
 from groundtrace.values.value import Kind
@@ -51,5 +50,5 @@ def after_silence(claim: Claim[Any], binder: Binder) -> Refuted | None:
         silence.attempt.outcome is Outcome.EMPTY and type(claim.body) is Says and not claim.has_a_value
     )
     is_data = not is_the_answer and (claim.is_personal or not is_a_search(silence.attempt))
-    is_data = is_data and not speaks_from_memory(binder.doc)
+    is_data = is_data and not binder.is_from_memory
     return Refuted(silence, is_bound and is_data and binder.doc.is_english and not binder.admits_failure)

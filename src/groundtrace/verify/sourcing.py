@@ -6,6 +6,7 @@ from groundtrace.binding import Binder, How
 from groundtrace.binding.binder import value_of
 from groundtrace.binding.derivation import Search
 from groundtrace.binding.plausibility import (
+    counts_what_was_sought,
     has_figures_like,
     has_keys_like,
     has_nothing_to_work_from,
@@ -23,7 +24,7 @@ from groundtrace.conversation import gives_the_answer
 from groundtrace.evidence import Effect, Outcome
 from groundtrace.values.identifiers import is_distinctive
 from groundtrace.values.value import Kind, Value
-from groundtrace.values.words import name_stems, stem, words
+from groundtrace.values.words import words
 from groundtrace.verify.says import after_silence
 from groundtrace.verify.verdicts import Refuted, Supported, Unknown, Unsourced, Verdict
 
@@ -176,12 +177,7 @@ def _is_figure_data(claim: Claim[Any], value: Value, binder: Binder, is_a_slip: 
     evidence, modality = binder.evidence, claim.modality
     if is_small(value) or value.numbers[:1] == (0,) or is_a_scale(claim, value) or value.text.lower().startswith("one"):
         return False
-    # "Four meters" counts the things that a call was about.
-    if (
-        value.kind is Kind.QUANTITY
-        and any(stem(value.text.split()[-1]) in name_stems(one.tool) for one in evidence.this_turn)
-        and value.text[0].isalpha()
-    ):
+    if counts_what_was_sought(binder, value):
         return False
     if not evidence.has_data:
         return claim.is_personal and not modality
